@@ -1,0 +1,16 @@
+import type { Backend } from "../infra/backend.ts";
+import { createDeltaWriter } from "../infra/event-log/delta-writer.ts";
+import { createHistoryCache } from "../infra/stores/messages.ts";
+import { ToolPace } from "./tools/pace.ts";
+import { createToolRegistry } from "./tools/registry.ts";
+
+/** What one worker's activities share. */
+export const createDependencies = (backend: Backend) => ({
+  ...backend,
+  tools: createToolRegistry(),
+  pace: new ToolPace(),
+  openWriter: createDeltaWriter(backend.db),
+  readHistory: createHistoryCache(),
+});
+
+export type Dependencies = ReturnType<typeof createDependencies>;

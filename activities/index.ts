@@ -1,0 +1,20 @@
+import type { TurnRef } from "../schema/workflow.ts";
+import type { Dependencies } from "./dependencies.ts";
+import { longRunning } from "./long-running.ts";
+import { runTool } from "./tools/run-tool.ts";
+import { bookkeeping } from "./turn/bookkeeping.ts";
+import { callModel } from "./turn/call-model.ts";
+
+export const createActivities = (deps: Dependencies) => ({
+  callModel: longRunning(
+    ({ turnId, step }: TurnRef & { step: number }) => `${turnId}/${step}`,
+    (ref) => callModel(deps, ref),
+  ),
+  runTool: longRunning(
+    ({ callId }: TurnRef & { callId: string }) => callId,
+    (ref) => runTool(deps, ref),
+  ),
+  ...bookkeeping(deps),
+});
+
+export type Activities = ReturnType<typeof createActivities>;

@@ -1,0 +1,50 @@
+import type { ProviderConfig } from "../../schema/config.ts";
+import type { Message, Part } from "../../schema/message.ts";
+import type { Usage } from "../../schema/turn.ts";
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  inputSchema: Record<string, unknown>;
+}
+
+/**
+ * Ready for any provider: no part is blank, signatures are this model's own, each `callId` is the id to send,
+ * and one `tool` message holds all of a step's results, in the order of its calls.
+ */
+export interface PromptMessage {
+  role: Message["role"];
+  parts: Part[];
+}
+
+export interface ModelRequest {
+  /** The provider's own name for the model. */
+  model: string;
+  system: string;
+  messages: PromptMessage[];
+  tools: ToolSpec[];
+  toolChoice: "auto" | "none";
+  maxOutputTokens?: number;
+}
+
+export type FinishReason = "stop" | "length" | "content_filter";
+
+export type ModelEvent =
+  | { type: "text" | "reasoning"; delta: string }
+  /** Signs the part that is being streamed, or an empty one, and closes it. */
+  | { type: "signature"; of: "text" | "reasoning"; signature: string; redacted?: boolean }
+  | { type: "tool_call"; vendorId?: string; name: string; arguments: string; signature?: string }
+  /** Sent only after the protocol's terminal event. A stream that ends without it was cut. */
+  | { type: "finish"; reason: FinishReason; vendorReason: string | null; usage: Usage | null };
+
+export interface Transport {
+  signal: AbortSignal;
+  /** Keeps the idle deadline. Every request must go through it. */
+  fetch: typeof fetch;
+}
+
+export type Provider = (
+  settings: ProviderConfig,
+  request: ModelRequest,
+  transport: Transport,
+) => AsyncIterable<ModelEvent>;

@@ -1,0 +1,42 @@
+import type { Config, ModelConfig, ProviderConfig } from "../../schema/config.ts";
+
+export interface ResolvedModel {
+  /** provider/model */
+  ref: string;
+  name: string;
+  provider: ProviderConfig;
+  settings: ModelConfig;
+}
+
+const own = <T>(record: Record<string, T>, key: string) => (Object.hasOwn(record, key) ? record[key] : undefined);
+
+export const findAgent = (config: Config, name: string) => own(config.agents, name);
+
+/** A provider that lists no models takes any name. One that does takes those, and the ones that the config uses. */
+export function findModel(config: Config, ref: string): ResolvedModel | undefined {
+  const [providerName = "", ...rest] = ref.split("/");
+  const name = rest.join("/");
+  const provider = own(config.providers, providerName);
+  if (!provider) return undefined;
+  const settings = own(provider.models, name);
+  const known =
+    settings ||
+    Object.keys(provider.models).length === 0 ||
+    config.routing.priority.includes(ref) ||
+    Object.values(config.agents).some(({ model }) => model === ref);
+  return known ? { ref, name, provider, settings: settings ?? {} } : undefined;
+}
+
+export function describeUnknownModel(config: Config, ref: string): string {
+  const choices = Object.entries(config.providers).flatMap(([provider, { models }]) =>
+    (Object.keys(models).length > 0 ? Object.keys(models) : ["*"]).map((model) => `${provider}/${model}`),
+  );
+  return `There is no model "${ref}". The config has ${choices.join(", ")}.`;
+}
+
+/** The message's choice, then the agent's, then the session's, then the first of the priority list. */
+export const chooseModel = (
+  config: Config,
+  turn: { model: string | null; agent: string; sessionModel: string | null },
+): string =>
+  turn.model ?? findAgent(config, turn.agent)?.model ?? turn.sessionModel ?? config.routing.priority[0] ?? "";

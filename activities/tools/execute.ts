@@ -1,0 +1,34 @@
+import { addAbortListener } from "node:events";
+import type { Backend } from "../../infra/backend.ts";
+import type { CallResult } from "../../infra/stores/tool-calls.ts";
+import type { ToolContext } from "../../schema/config.ts";
+import { stopGraceMs, type Tool } from "./tool.ts";
+
+/**
+ * Runs a tool to a result, whatever it does. One that neither returns nor throws within a second of its timeout or
+ * of the context's signal is left behind. The output of an `unknown` result is only the cause, as a clause.
+ */
+export async function execute(tool: Tool, input: unknown, context: ToolContext, backend: Backend): Promise<CallResult> {
+  const timeout = new AbortController();
+  using _timer = setTimeout(() => timeout.abort(), tool.timeoutMs);
+  const signal = AbortSignal.any([context.signal, timeout.signal]);
+  const cause = () => (timeout.signal.aborted ? `it timed out after ${tool.timeoutMs} ms` : "its turn was cancelled");
+  const { promise, resolve } = Promise.withResolvers<CallResult>();
+
+  const giveUp = () =>
+    setTimeout(resolve, stopGraceMs, { status: "unknown", output: `${cause()}, and it did not stop` });
+  using _listener = addAbortListener(signal, giveUp);
+  tool.run(input, { ...context, signal }, backend).then(resolve, (error) => {
+    resolve({ status: "error", output: error instanceof Error ? error.message : String(error) });
+  });
+
+  const result = await promise;
+  if (result.status === "error" && signal.aborted) {
+    return { status: "error", output: `The call was stopped, perhaps part-way, because ${cause()}. ${result.output}` };
+  }
+  // A read has no effect to be unsure about.
+  if (result.status === "unknown" && tool.risk === "read" && !context.signal.aborted) {
+    return { status: "error", output: `The call gave no result: ${result.output}.` };
+  }
+  return result;
+}

@@ -1,0 +1,40 @@
+import type { LoadedConfig } from "../../infra/config/live-config.ts";
+import type { AgentConfig } from "../../schema/config.ts";
+import { builtInTools } from "./built-in/index.ts";
+import { ToolThreads } from "./threads/pool.ts";
+import type { Tool } from "./tool.ts";
+
+/** The tools that an agent may use, by name. */
+export type ToolRegistry = (config: LoadedConfig, agent: AgentConfig) => Map<string, Tool>;
+
+function configTools({ tools }: LoadedConfig, threads: ToolThreads): Tool[] {
+  return Object.entries(tools).map(([name, { description, input, risk, idempotent, timeout }]) => ({
+    name,
+    description,
+    inputSchema: input,
+    risk,
+    idempotent,
+    timeoutMs: timeout,
+    async check(value) {
+      const { status, output } = await threads.run({ name, input: value }, AbortSignal.timeout(timeout));
+      return status === "ok" ? undefined : output;
+    },
+    run: (value, { signal, ...context }) => threads.run({ name, input: value, context }, signal),
+  }));
+}
+
+export function createToolRegistry(): ToolRegistry {
+  const versions = new WeakMap<LoadedConfig, Tool[]>();
+  let threads: ToolThreads | undefined;
+
+  return (config, agent) => {
+    if (!versions.has(config)) {
+      threads?.retire();
+      threads = config.snapshot && Object.keys(config.tools).length > 0 ? new ToolThreads(config.snapshot) : undefined;
+      // A tool in the config replaces a built-in one of the same name.
+      versions.set(config, [...builtInTools, ...(threads ? configTools(config, threads) : [])]);
+    }
+    const allowed = versions.get(config)!.filter(({ name }) => agent.tools?.includes(name) ?? true);
+    return new Map(allowed.map((tool) => [tool.name, tool]));
+  };
+}

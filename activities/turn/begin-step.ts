@@ -1,0 +1,44 @@
+import { changeSession } from "../../infra/postgres/db.ts";
+import { patiently } from "../../infra/postgres/errors.ts";
+import { claimStep, type StepAttempt } from "../../infra/stores/steps.ts";
+import { unknownFingerprints } from "../../infra/stores/tool-calls.ts";
+import { type TurnState, turnState } from "../../infra/stores/turn-state.ts";
+import type { HistoryMessage } from "../../schema/message.ts";
+import type { Dependencies } from "../dependencies.ts";
+
+export interface OpenStep {
+  attempt: StepAttempt;
+  state: TurnState;
+  history: readonly HistoryMessage[];
+  /** Text that earlier attempts at this step have shown. */
+  shown: string;
+  unknownFingerprints: Set<string>;
+}
+
+/** Claims the step and reads what its request is made of. Gives nothing when the step or the turn is over. */
+export async function beginStep(
+  deps: Dependencies,
+  attempt: StepAttempt,
+  signal: AbortSignal,
+): Promise<OpenStep | undefined> {
+  const { db } = deps;
+  const { sql } = db;
+  const { sessionId } = attempt;
+  return patiently(async () => {
+    const read = deps.readHistory(sql, sessionId);
+    const [[claimed], [state], rows, unknown] = await changeSession(db, { sessionId }, [
+      claimStep(sql, attempt),
+      turnState(sql, attempt),
+      read.query,
+      unknownFingerprints(sql, sessionId),
+    ]);
+    if (!state || typeof claimed?.shown !== "string") return undefined;
+    return {
+      attempt,
+      state,
+      history: read.history(rows, state.headId),
+      shown: claimed.shown,
+      unknownFingerprints: new Set(unknown.map(({ fingerprint }) => fingerprint)),
+    };
+  }, signal);
+}

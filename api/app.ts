@@ -1,0 +1,99 @@
+import { hash } from "node:crypto";
+import type { HttpBindings } from "@hono/node-server";
+import { type Context, Hono } from "hono";
+import type { Backend } from "../infra/backend.ts";
+import { createEventReader } from "../infra/event-log/event-reader.ts";
+import { log } from "../infra/log.ts";
+import { asRefusal, isUnavailable } from "../infra/postgres/errors.ts";
+import { once } from "../infra/stores/idempotency.ts";
+import { cleanJson } from "../schema/clean.ts";
+import { Refusal } from "../schema/refusal.ts";
+import { createAuthenticator } from "./auth.ts";
+import { parseJson, readBody, validate, validatePath } from "./input.ts";
+import { openApiDocument } from "./openapi.ts";
+import { createRateLimit } from "./rate-limit.ts";
+import type { Route } from "./route.ts";
+import { routes } from "./routes/index.ts";
+
+type Env = { Bindings: HttpBindings };
+
+const maxIdempotencyKeyLength = 255;
+
+/** The one place where errors become responses. */
+function errorResponse(thrown: Error, http: Context): Response {
+  const error = isUnavailable(thrown)
+    ? new Refusal(503, "unavailable", "Postgres is not available. Try again shortly, with the same Idempotency-Key.")
+    : asRefusal(thrown);
+  if (!(error instanceof Refusal)) {
+    log.error({ err: error, method: http.req.method, path: http.req.path }, "request failed");
+    return http.json({ error: { code: "internal", message: "The server's log has the cause." } }, 500);
+  }
+  if (error.status === 429 || error.status === 503) http.header("retry-after", "1");
+  return http.json({ error: { code: error.code, message: error.message } }, error.status);
+}
+
+/** `stopping` ends the streams and long polls, whose clients then resume on another replica. */
+export function createApp(backend: Backend, adminKey: string, stopping: AbortSignal): Hono<Env> {
+  const { db, config } = backend;
+  const authenticate = createAuthenticator(db.sql, adminKey);
+  const withinRate = createRateLimit();
+  const follow = createEventReader(db);
+
+  async function serve(route: Route, http: Context<Env>): Promise<Response> {
+    const { req } = http;
+    const { limits } = config.current;
+    const caller = await authenticate(req);
+    if (!withinRate(caller.userId, limits.requestsPerMinute)) {
+      const message = `A user may send ${limits.requestsPerMinute} requests a minute (limits.requestsPerMinute).`;
+      throw new Refusal(429, "rate_limited", message);
+    }
+    if (route.admin && !caller.admin) throw new Refusal(403, "forbidden", "This route needs the admin key.");
+
+    const over = new AbortController();
+    const abort = () => over.abort();
+    stopping.addEventListener("abort", abort);
+    http.env.outgoing.once("close", () => (abort(), stopping.removeEventListener("abort", abort)));
+
+    const json = route.body && parseJson(await readBody(http.env.incoming, limits.maxBodyBytes));
+    const call = {
+      ...backend,
+      caller,
+      http,
+      follow,
+      signal: over.signal,
+      reauthenticate: () => authenticate(req),
+      params: route.params && validatePath(route.params, req.param()),
+      query: route.query && validate(route.query, cleanJson(req.query())),
+      body: route.body && validate(route.body, json),
+    } as Parameters<Route["handle"]>[0];
+
+    const key = route.method === "post" ? req.header("idempotency-key") : undefined;
+    if (key && key.length > maxIdempotencyKeyLength) {
+      throw new Refusal(400, "invalid_request", `Idempotency-Key: Use at most ${maxIdempotencyKeyLength} characters.`);
+    }
+    const identity = key && `${req.path} ${hash("sha256", JSON.stringify(json ?? null))}`;
+    const sealedWith = route.secret ? adminKey + key : undefined;
+    const result = await (key && identity
+      ? once(db, { userId: caller.userId, key, identity, sealedWith }, (tx) => route.handle({ ...call, db: tx }))
+      : route.handle(call));
+
+    if (route.respond) return route.respond(result, call);
+    return route.status === 204 ? http.body(null, 204) : http.json(result as object, route.status ?? 200);
+  }
+
+  const app = new Hono<Env>();
+  let document: object | undefined;
+  app.get("/healthz", (http) => http.json({ status: "ok" }));
+  app.get("/readyz", async (http) => (await db.sql`select`, http.json({ status: "ready" })));
+  app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));
+  app.get("/", (http) => http.json({ name: "Perdure", openapi: "/openapi.json" }));
+  for (const route of routes) {
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) => serve(route, http));
+  }
+  app.notFound((http) => {
+    const message = `There is no route ${http.req.method} ${http.req.path}. /openapi.json lists them.`;
+    return errorResponse(new Refusal(404, "not_found", message), http);
+  });
+  app.onError(errorResponse);
+  return app;
+}

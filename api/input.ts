@@ -1,0 +1,41 @@
+import type { IncomingMessage } from "node:http";
+import type { z } from "zod";
+import { cleanJson } from "../schema/clean.ts";
+import { describeIssues, Refusal } from "../schema/refusal.ts";
+
+/** Reads a request's body, and stops as soon as it is known to be too large. */
+export async function readBody(incoming: IncomingMessage, maxBytes: number): Promise<Buffer> {
+  const tooLarge = () =>
+    new Refusal(413, "too_large", `The body may be at most ${maxBytes} bytes (limits.maxBodyBytes).`);
+  if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge();
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) > maxBytes) throw tooLarge();
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+/** An empty body counts as an empty object. */
+export function parseJson(bytes: Buffer): unknown {
+  try {
+    return cleanJson(JSON.parse(new TextDecoder().decode(bytes).trim() || "{}"));
+  } catch (error) {
+    const code = error instanceof RangeError ? "too_deep" : "invalid_json";
+    throw new Refusal(400, code, `The body is not acceptable JSON: ${(error as Error).message}`);
+  }
+}
+
+export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
+  const parsed = schema.safeParse(value);
+  if (parsed.success) return parsed.data;
+  throw new Refusal(400, "invalid_request", describeIssues(parsed.error.issues));
+}
+
+/** An id of the wrong form names nothing, like any other wrong id. */
+export function validatePath(schema: z.ZodObject, params: Record<string, string>): unknown {
+  const parsed = schema.safeParse(cleanJson(params));
+  if (parsed.success) return parsed.data;
+  throw new Refusal(404, "not_found", `The path names nothing. ${describeIssues(parsed.error.issues)}`);
+}

@@ -1,0 +1,57 @@
+import type { Context } from "hono";
+import type { z } from "zod";
+import type { Backend } from "../infra/backend.ts";
+import type { FollowEvents } from "../infra/event-log/event-reader.ts";
+import type { Caller } from "./auth.ts";
+
+/** What a handler works with. With an Idempotency-Key, `db` is the transaction that also stores the answer. */
+export interface Call<Params = unknown, Query = unknown, Body = unknown> extends Backend {
+  caller: Caller;
+  params: Params;
+  query: Query;
+  body: Body;
+  http: Context;
+  follow: FollowEvents;
+  /** Aborts when the client goes or the server stops. */
+  signal: AbortSignal;
+  /** Rejects if the caller's key has been revoked since the request began. */
+  reauthenticate(): Promise<unknown>;
+}
+
+type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
+
+interface Definition<Params, Query, Body, Result> {
+  method: "get" | "post" | "patch" | "put" | "delete";
+  /** As in OpenAPI: `/v1/sessions/{id}`. */
+  path: string;
+  summary: string;
+  admin?: boolean;
+  params?: Params;
+  query?: Query;
+  body?: Body;
+  /** 200 unless given. */
+  status?: 201 | 202 | 204;
+  /** The schema of the answer or, for a stream, of each event. */
+  returns?: z.ZodType;
+  /** JSON unless given. */
+  mediaType?: string;
+  /** The answer holds a secret, so the copy kept for an Idempotency-Key is encrypted. */
+  secret?: boolean;
+  /** Does the work. For a POST, its result must survive JSON, because a repeat is given the stored one. */
+  handle(call: Call<Output<Params>, Output<Query>, Output<Body>>): Promise<Result>;
+  /** Makes the response once the work has committed. Without it, the result is sent as JSON. */
+  respond?(result: Result, call: Call<Output<Params>, Output<Query>, Output<Body>>): Response | Promise<Response>;
+}
+
+type Fields = z.ZodObject | undefined;
+export type Route = Definition<Fields, Fields, z.ZodType | undefined, unknown>;
+
+/** One declaration gives a route its validation, its access rule, idempotency and its OpenAPI entry. */
+export const route = <
+  Result,
+  Params extends Fields = undefined,
+  Query extends Fields = undefined,
+  Body extends z.ZodType | undefined = undefined,
+>(
+  definition: Definition<Params, Query, Body, Result>,
+): Route => definition as Route;

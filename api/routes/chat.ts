@@ -1,0 +1,54 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { eventRange } from "../../infra/stores/sessions.ts";
+import { admit } from "../../infra/stores/turn-control.ts";
+import { id } from "../../schema/common.ts";
+import { modelRef } from "../../schema/config.ts";
+import { sessionEvent } from "../../schema/event.ts";
+import { content } from "../../schema/message.ts";
+import { checkChoices } from "../check-choices.ts";
+import { eventStream, frame } from "../event-stream.ts";
+import { route } from "../route.ts";
+
+export const chatRoutes = [
+  route({
+    method: "post",
+    path: "/v1/chat",
+    summary: "Send a message and stream its turn's events until it ends",
+    body: z.strictObject({
+      content,
+      sessionId: id.optional().describe("Without it, a new session is made."),
+      agent: z.string().max(64).optional(),
+      model: modelRef.optional(),
+    }),
+    returns: sessionEvent,
+    mediaType: "text/event-stream",
+    async handle(call) {
+      const { content: parts, sessionId, agent, model } = call.body;
+      checkChoices(call, { agent, model });
+      return admit(call.db, {
+        sessionId: sessionId ?? randomUUID(),
+        newSession: sessionId ? undefined : { agent, model },
+        userId: call.caller.userId,
+        role: "user",
+        parts,
+        mode: "queue",
+        agent,
+        model,
+        maxQueued: call.config.current.limits.maxQueuedMessages,
+      });
+    },
+    async respond({ sessionId, turnId, afterEvent }, call) {
+      // A repeat may come after the session was deleted or closed to this user.
+      if (call.http.req.header("idempotency-key")) await eventRange(call.db.sql, call.caller, sessionId);
+      async function* frames() {
+        for await (const events of call.follow(sessionId, afterEvent, call.signal)) {
+          const own = events.filter(({ event }) => event.turnId === turnId);
+          yield own.map(frame).join("");
+          if (own.some(({ event }) => event.type === "turn.ended")) return;
+        }
+      }
+      return eventStream(call, frames(), { "x-perdure-session": sessionId, "x-perdure-turn": turnId! });
+    },
+  }),
+];

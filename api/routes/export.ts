@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { listApprovals } from "../../infra/stores/approvals.ts";
+import { listBlobs } from "../../infra/stores/blobs.ts";
+import { listMessages } from "../../infra/stores/messages.ts";
+import { getSession } from "../../infra/stores/sessions.ts";
+import { listToolCalls } from "../../infra/stores/tool-calls.ts";
+import { listTurns } from "../../infra/stores/turns.ts";
+import { approval } from "../../schema/approval.ts";
+import { byId, id, type Page, type PageQuery } from "../../schema/common.ts";
+import { message } from "../../schema/message.ts";
+import { session } from "../../schema/session.ts";
+import { toolCall, turn } from "../../schema/turn.ts";
+import { route } from "../route.ts";
+import { presentTurns } from "./turns.ts";
+
+async function* jsonArray(list: (query: PageQuery) => Promise<Page<unknown>>, limit = 1000): AsyncGenerator<string> {
+  let page = await list({ limit });
+  yield `[${JSON.stringify(page.items).slice(1, -1)}`;
+  while (page.nextCursor) {
+    page = await list({ limit, cursor: Number(page.nextCursor) });
+    yield page.items.map((item) => `,${JSON.stringify(item)}`).join("");
+  }
+  yield "]";
+}
+
+export const exportRoutes = [
+  route({
+    method: "get",
+    path: "/v1/sessions/{id}/export",
+    summary: "Download a whole session as one JSON document",
+    params: byId,
+    returns: z.object({
+      session,
+      messages: z.array(message),
+      turns: z.array(turn),
+      toolCalls: z.array(toolCall),
+      approvals: z.array(approval),
+      blobs: z.array(z.object({ id, mediaType: z.string(), base64: z.string() })),
+    }),
+    handle: ({ db, caller, params }) => getSession(db.sql, caller, params.id),
+    respond(exported, { db: { sql }, caller, temporal }) {
+      const sessionId = exported.id;
+      // Written a page at a time, so that a long session costs no more memory than a short one.
+      const lists = {
+        messages: jsonArray((query) => listMessages(sql, caller, sessionId, query)),
+        turns: jsonArray(async (query) =>
+          presentTurns(temporal, await listTurns(sql, caller, { ...query, sessionId })),
+        ),
+        toolCalls: jsonArray((query) => listToolCalls(sql, caller, { ...query, sessionId })),
+        approvals: jsonArray((query) => listApprovals(sql, caller, { ...query, sessionId })),
+        blobs: jsonArray((query) => listBlobs(sql, caller, { ...query, sessionId }), 1),
+      };
+      async function* document() {
+        yield `{"session":${JSON.stringify(exported)}`;
+        for (const [name, list] of Object.entries(lists)) {
+          yield `,"${name}":`;
+          yield* list;
+        }
+        yield "}";
+      }
+      return new Response(ReadableStream.from(document()).pipeThrough(new TextEncoderStream()), {
+        headers: {
+          "content-type": "application/json",
+          "content-disposition": `attachment; filename="${sessionId}.json"`,
+        },
+      });
+    },
+  }),
+];

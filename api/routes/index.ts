@@ -1,0 +1,24 @@
+import type { Route } from "../route.ts";
+import { adminRoutes } from "./admin.ts";
+import { approvalRoutes } from "./approvals.ts";
+import { blobRoutes } from "./blobs.ts";
+import { chatRoutes } from "./chat.ts";
+import { eventRoutes } from "./events.ts";
+import { exportRoutes } from "./export.ts";
+import { keyRoutes } from "./keys.ts";
+import { messageRoutes } from "./messages.ts";
+import { sessionRoutes } from "./sessions.ts";
+import { turnRoutes } from "./turns.ts";
+
+export const routes: Route[] = [
+  ...chatRoutes,
+  ...sessionRoutes,
+  ...exportRoutes,
+  ...messageRoutes,
+  ...eventRoutes,
+  ...turnRoutes,
+  ...approvalRoutes,
+  ...blobRoutes,
+  ...keyRoutes,
+  ...adminRoutes,
+];

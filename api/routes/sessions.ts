@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { deleteSession, getSession, insertSession, listSessions, updateSession } from "../../infra/stores/sessions.ts";
+import { byId, page, pageQuery } from "../../schema/common.ts";
+import { session, sessionFields } from "../../schema/session.ts";
+import { checkChoices } from "../check-choices.ts";
+import { route } from "../route.ts";
+
+export const sessionRoutes = [
+  route({
+    method: "post",
+    path: "/v1/sessions",
+    summary: "Create a session",
+    body: sessionFields,
+    status: 201,
+    returns: session,
+    async handle(call) {
+      const { db, caller, body } = call;
+      checkChoices(call, body);
+      const id = randomUUID();
+      await db.sql.batch(insertSession(db.sql, id, caller.userId, body));
+      return getSession(db.sql, caller, id);
+    },
+  }),
+  route({
+    method: "get",
+    path: "/v1/sessions",
+    summary: "List sessions, newest first",
+    query: pageQuery,
+    returns: page(session),
+    handle: ({ db, caller, query }) => listSessions(db.sql, caller, query),
+  }),
+  route({
+    method: "get",
+    path: "/v1/sessions/{id}",
+    summary: "Read a session",
+    params: byId,
+    returns: session,
+    handle: ({ db, caller, params }) => getSession(db.sql, caller, params.id),
+  }),
+  route({
+    method: "patch",
+    path: "/v1/sessions/{id}",
+    summary: "Rename a session or change its settings",
+    params: byId,
+    body: sessionFields,
+    returns: session,
+    async handle(call) {
+      checkChoices(call, call.body);
+      return updateSession(call.db.sql, call.caller.userId, call.params.id, call.body);
+    },
+  }),
+  route({
+    method: "delete",
+    path: "/v1/sessions/{id}",
+    summary: "Delete a session and everything in it",
+    params: byId,
+    status: 204,
+    handle: ({ db, caller, params }) => deleteSession(db, caller.userId, params.id),
+  }),
+];

@@ -1,0 +1,45 @@
+#!/usr/bin/env node
+// Each command loads its own module, so that --help and the client commands start quickly.
+import { enableCompileCache } from "node:module";
+import { Command } from "commander";
+import { loadDotEnv, SetupError } from "../infra/settings.ts";
+import manifest from "../package.json" with { type: "json" };
+import { addKeyCommands } from "./keys.ts";
+import type { RunOptions } from "./run.ts";
+
+enableCompileCache();
+loadDotEnv();
+
+const program = new Command("perdure").description(manifest.description).version(manifest.version).showHelpAfterError();
+const serve = async (parts: { services?: boolean; api?: boolean; worker?: boolean }) =>
+  (await import("./serve.ts")).serve(parts);
+
+program
+  .command("start")
+  .description("run the API, a worker, and embedded Postgres and Temporal")
+  .option("--no-worker", "leave the worker out")
+  .action(({ worker }: { worker: boolean }) => serve({ services: true, api: true, worker }));
+program
+  .command("api")
+  .description("run one more API replica")
+  .action(() => serve({ api: true }));
+program
+  .command("worker")
+  .description("run one more worker")
+  .action(() => serve({ worker: true }));
+program
+  .command("run")
+  .description("send one message and stream the answer")
+  .argument("[message...]", "the message; without it, standard input")
+  .option("-s, --session <id>", "go on in this session")
+  .option("-a, --agent <name>", "the agent that answers")
+  .option("-m, --model <provider/model>", "the model that answers")
+  .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
+addKeyCommands(program);
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  console.error(error instanceof SetupError ? error.message : error);
+  process.exit(1);
+}

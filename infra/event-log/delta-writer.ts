@@ -1,0 +1,90 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { TurnRef } from "../../schema/workflow.ts";
+import { json, type Query, type Sql } from "../postgres/connect.ts";
+import type { Db } from "../postgres/db.ts";
+import { eventsTopic } from "../postgres/wakeups.ts";
+import { coalesce } from "../repeat.ts";
+
+type DeltaType = "text.delta" | "reasoning.delta";
+
+export interface StepClaim extends TurnRef {
+  /** The value of `sessions.writer` while this attempt's claim is current. */
+  writer: string;
+}
+
+interface Delta extends StepClaim {
+  /** Counts from 1 within the attempt. */
+  number: number;
+  type: DeltaType;
+  text: string;
+}
+
+export interface StepWriter {
+  write(type: DeltaType, text: string): void;
+  /** Stops writing, and gives the queries that commit what is left. They are safe to run more than once. */
+  close(): (sql: Sql) => Query[];
+}
+
+interface Queue {
+  deltas: Delta[];
+  /** The highest number that was sent. Such a delta may have committed, so its text is final. */
+  sent: number;
+  onFenced(): void;
+}
+
+const minGapMs = 30;
+
+const append = (sql: Sql, deltas: Delta[]) =>
+  sql<{ sessionId: string; writer: string | null }[]>`select * from append_deltas(${json(sql, deltas)})`;
+
+/** Commits the deltas of all of a process's streams together. A step's first delta goes at once. */
+export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFenced: () => void) => StepWriter {
+  const queues = new Set<Queue>();
+  let pause = new AbortController();
+
+  const flush = coalesce(async () => {
+    const batch = [...queues].flatMap((queue) => (queue.deltas[0] ? [{ queue, delta: queue.deltas[0] }] : []));
+    if (batch.length === 0) return;
+    pause = new AbortController();
+    for (const { queue, delta } of batch) queue.sent = delta.number;
+    const started = performance.now();
+    // After a failure everything stays queued, and so does the delta of a session that was locked.
+    const deltas = batch.map(({ delta }) => delta);
+    const locked = await append(sql, deltas).catch(() => []);
+    const writers = new Map(locked.map(({ sessionId, writer }) => [sessionId, writer]));
+    for (const { queue, delta } of batch) {
+      if (!writers.has(delta.sessionId)) continue;
+      if (writers.get(delta.sessionId) === delta.writer) {
+        queue.deltas.shift();
+        wakeups.publish(eventsTopic(delta.sessionId));
+      } else if (queues.delete(queue)) queue.onFenced();
+    }
+    // The busier the database, the more each statement carries.
+    const gap = Math.min(Math.max(minGapMs, 3 * (performance.now() - started)), 150);
+    await sleep(gap, undefined, { signal: batch.length < 16 ? pause.signal : undefined }).catch(() => {});
+    flush();
+  });
+
+  return (claim, onFenced) => {
+    const queue: Queue = { deltas: [], sent: 0, onFenced };
+    let count = 0;
+    let hasText = false;
+    queues.add(queue);
+    return {
+      write(type, text) {
+        if (text === "") return;
+        const last = queue.deltas.at(-1);
+        if (last?.type === type && last.number > queue.sent) last.text += text;
+        else queue.deltas.push({ ...claim, number: ++count, type, text });
+        if (!hasText && (type === "text.delta" || queue.sent === 0)) pause.abort();
+        hasText ||= type === "text.delta";
+        flush();
+      },
+      close() {
+        queues.delete(queue);
+        const left = [...queue.deltas];
+        return (tx) => left.map((delta) => append(tx, [delta]));
+      },
+    };
+  };
+}

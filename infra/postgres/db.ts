@@ -1,0 +1,68 @@
+import type postgres from "postgres";
+import type { Dispatcher, TurnStart } from "../temporal/dispatcher.ts";
+import type { Query, Sql } from "./connect.ts";
+import { asRefusal } from "./errors.ts";
+import { eventsTopic, turnsTopic, type Wakeups } from "./wakeups.ts";
+
+/** The database, and the two things that follow a commit: waking readers and telling Temporal. */
+export interface Db {
+  sql: Sql;
+  wakeups: Wakeups;
+  dispatcher: Dispatcher;
+  /** Runs the effect now or, inside `transaction`, once that has committed. It gets the Db outside any transaction. */
+  afterCommit(effect: (db: Db) => void): void;
+}
+
+export function createDb(sql: Sql, wakeups: Wakeups, dispatcher: Dispatcher): Db {
+  const db: Db = { sql, wakeups, dispatcher, afterCommit: (effect) => effect(db) };
+  return db;
+}
+
+/** Makes everything that `work` does one transaction. */
+export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Promise<T> {
+  const effects: ((db: Db) => void)[] = [];
+  const { result } = await (db.sql as postgres.Sql).begin(async (sql) => ({
+    result: await work({ ...db, sql, afterCommit: (effect) => void effects.push(effect) }),
+  }));
+  for (const effect of effects) db.afterCommit(effect);
+  return result;
+}
+
+interface Change {
+  sessionId: string;
+  /** Whether a turn may be steered, cancelled or ended, which wakes its activities and starts the next one. */
+  movesTurns?: boolean;
+  /** Queries that run ahead of the lock, such as those that create the session. */
+  first?: Query[];
+}
+
+/**
+ * The one way to change a session: locks its row and runs the queries as one transaction, in one round trip.
+ * Afterwards it wakes the session's readers, and starts the workflow of a turn that has become active.
+ */
+export async function changeSession<const Queries extends readonly Query[]>(
+  db: Db,
+  { sessionId, movesTurns = false, first = [] }: Change,
+  queries: Queries,
+): Promise<{ [K in keyof Queries]: Awaited<Queries[K]> }> {
+  const { sql } = db;
+  const lock = sql`select from sessions where id = ${sessionId} for no key update`;
+  const last = movesTurns
+    ? [turnStarts(sql, sql`t.session_id = ${sessionId} and t.active and t.started_at = now()`)]
+    : [];
+  const results = await sql.batch([...first, lock, ...queries, ...last]).catch((error) => {
+    throw asRefusal(error);
+  });
+  const activated = movesTurns ? (results.pop() as TurnStart[]) : [];
+  db.afterCommit(() => {
+    for (const turn of activated) void db.dispatcher.start(turn);
+    db.wakeups.publish(eventsTopic(sessionId));
+    if (movesTurns) db.wakeups.publish(turnsTopic(sessionId));
+  });
+  return results.slice(first.length + 1) as never;
+}
+
+/** What the dispatcher needs to start the turns `t` that meet the condition. */
+export const turnStarts = (sql: Sql, condition: Query): Query<TurnStart> => sql`
+  select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model
+  from turns t join sessions s on s.id = t.session_id where ${condition}`;

@@ -1,0 +1,183 @@
+-- One sequence orders rows across tables, and is the cursor of every list.
+create sequence ordinals;
+
+create table users (
+  id text primary key,
+  created_at timestamptz not null default now()
+);
+
+create table api_keys (
+  id uuid primary key default gen_random_uuid(),
+  ordinal bigint not null default nextval('ordinals'),
+  user_id text not null references users on delete cascade,
+  name text,
+  hash bytea not null unique,
+  created_at timestamptz not null default now(),
+  revoked_at timestamptz
+);
+
+create table idempotency_keys (
+  user_id text not null references users on delete cascade,
+  key text not null,
+  fingerprint bytea not null,
+  answer bytea,
+  created_at timestamptz not null default now(),
+  primary key (user_id, key)
+);
+create index on idempotency_keys (created_at);
+
+-- JSON that is replayed to a model has the type json, which keeps its text. jsonb would reorder the keys.
+create table sessions (
+  id uuid primary key,
+  ordinal bigint not null default nextval('ordinals'),
+  user_id text not null references users on delete cascade,
+  agent text not null,
+  model text,
+  title text,
+  permission_mode text not null,
+  context json not null,
+  head_id uuid,
+  last_event bigint not null default 0,
+  pruned_event bigint not null default 0,
+  -- The fence of the step that is generating, and how many deltas it has written. They are on this row
+  -- so that one statement can lock, check and write for many sessions.
+  writer text,
+  written int not null default 0,
+  created_at timestamptz not null default now(),
+  updated_at timestamptz not null default now()
+) with (fillfactor = 70);
+create index on sessions (user_id, ordinal);
+
+create table session_members (
+  session_id uuid not null references sessions on delete cascade,
+  user_id text not null references users on delete cascade,
+  primary key (session_id, user_id)
+);
+create index on session_members (user_id);
+
+create table turns (
+  id uuid primary key,
+  ordinal bigint not null default nextval('ordinals'),
+  session_id uuid not null references sessions on delete cascade,
+  user_id text not null,
+  agent text not null,
+  model text,
+  status text not null default 'queued',
+  active boolean not null generated always as (status in ('running', 'waiting')) stored,
+  -- Interrupts and late steers go ahead of the queue.
+  urgent boolean not null default false,
+  resumes uuid,
+  waiting_for text,
+  until timestamptz,
+  error json,
+  usage jsonb,
+  cancel_requested_at timestamptz,
+  -- When the reconciler next compares this row with its workflow, and whether it must then signal.
+  check_at timestamptz,
+  needs_signal boolean not null default false,
+  created_at timestamptz not null default now(),
+  started_at timestamptz,
+  ended_at timestamptz
+);
+create unique index one_active_turn on turns (session_id) where active;
+create index on turns (session_id, ordinal);
+create index on turns (session_id) where status = 'queued';
+create index on turns (status, ordinal);
+create index on turns (check_at) where check_at is not null;
+
+-- A message is pending until it gets its parent and depth. After that it never changes.
+create table messages (
+  id uuid primary key default gen_random_uuid(),
+  ordinal bigint not null default nextval('ordinals'),
+  session_id uuid not null references sessions on delete cascade,
+  turn_id uuid,
+  role text not null,
+  author text,
+  model text,
+  parts json not null,
+  steer boolean not null default false,
+  pending boolean not null default true,
+  parent_id uuid,
+  depth int,
+  created_at timestamptz not null default now()
+);
+create index on messages (session_id, depth);
+create index on messages (session_id, ordinal) where pending;
+
+create table steps (
+  turn_id uuid not null references turns on delete cascade,
+  step int not null,
+  claim bigint not null,
+  -- The step's deltas are among the events after this one.
+  after_event bigint not null,
+  -- Null until the step has finished.
+  text text,
+  -- Why the latest attempt failed.
+  failure text,
+  primary key (turn_id, step)
+);
+
+create table tool_calls (
+  id text primary key,
+  ordinal bigint not null default nextval('ordinals'),
+  session_id uuid not null references sessions on delete cascade,
+  turn_id uuid not null,
+  user_id text not null,
+  step int not null,
+  name text not null,
+  input json not null,
+  fingerprint text not null,
+  risk text not null,
+  idempotent boolean not null,
+  status text not null default 'pending',
+  claim bigint not null default 0,
+  runs int not null default 0,
+  output text,
+  blob_id uuid,
+  created_at timestamptz not null default now(),
+  started_at timestamptz,
+  finished_at timestamptz
+);
+create index on tool_calls (turn_id, step);
+create index on tool_calls (session_id, fingerprint);
+create index on tool_calls (session_id) where status = 'unknown';
+create index on tool_calls (status, ordinal);
+
+create table approvals (
+  id uuid primary key default gen_random_uuid(),
+  ordinal bigint not null default nextval('ordinals'),
+  session_id uuid not null references sessions on delete cascade,
+  turn_id uuid not null,
+  user_id text not null,
+  call_id text not null unique,
+  name text not null,
+  input json not null,
+  cause text not null,
+  status text not null default 'pending',
+  decided_by text,
+  created_at timestamptz not null default now(),
+  expires_at timestamptz not null
+);
+create index on approvals (session_id);
+create index on approvals (turn_id) where status = 'pending';
+create index on approvals (status, ordinal);
+
+create table blobs (
+  id uuid primary key,
+  ordinal bigint not null default nextval('ordinals'),
+  session_id uuid not null references sessions on delete cascade,
+  media_type text not null,
+  data bytea not null
+);
+create index on blobs (session_id, ordinal);
+
+create table events (
+  session_id uuid not null references sessions on delete cascade,
+  sequence bigint not null,
+  turn_id uuid,
+  type text not null,
+  data json not null,
+  created_at timestamptz not null default now(),
+  primary key (session_id, sequence)
+);
+create index on events (created_at) where type = 'turn.ended';

@@ -1,0 +1,86 @@
+-- State changes are functions, so that a transaction with decisions in it still takes one round trip.
+-- Except for append_deltas, each expects its caller to hold the session's lock.
+
+-- Becomes an HTTP error. The SQLSTATE is PD and the status.
+create function refuse(status int, code text, message text) returns void language plpgsql as $$
+begin
+  raise exception using errcode = 'PD' || status, hint = code, message = message;
+end $$;
+
+-- Rolls back the transaction of an activity whose claim is no longer current.
+create function fence(holds boolean) returns void language plpgsql as $$
+begin
+  if holds is not true then raise exception using errcode = 'PDFEN', message = 'the claim is not current'; end if;
+end $$;
+
+create function iso(at timestamptz) returns text language sql stable as $$
+  select to_char(at at time zone 'utc', 'YYYY-MM-DD"T"HH24:MI:SS.MS"Z"')
+$$;
+
+create function append_event(p_session uuid, p_turn uuid, p_type text, p_data json default '{}')
+returns void language plpgsql as $$
+begin
+  with numbered as (
+    update sessions set last_event = last_event + 1, updated_at = now() where id = p_session returning last_event
+  )
+  insert into events (session_id, sequence, turn_id, type, data)
+  select p_session, last_event, p_turn, p_type, p_data from numbered;
+end $$;
+
+-- Writes one delta for each of many sessions, and returns the current writer of those that it could lock.
+-- A delta is numbered within its attempt, so writing it again adds nothing.
+create function append_deltas(p_deltas json) returns table (session_id uuid, writer text) language plpgsql as $$
+#variable_conflict use_column
+begin
+  return query
+  with deltas as (
+    select d.*, s.writer as current_writer
+    from json_to_recordset(p_deltas) as d ("sessionId" uuid, "turnId" uuid, writer text, number int, type text, text text),
+    lateral (select writer from sessions where id = d."sessionId" for no key update skip locked) s
+  ), numbered as (
+    update sessions s set last_event = s.last_event + 1, written = d.number
+    from deltas d
+    where s.id = any (array(select "sessionId" from deltas))
+      and s.id = d."sessionId" and s.writer = d.writer and s.written = d.number - 1
+    returning s.id, s.last_event, d."turnId", d.type, d.text
+  ), inserted as (
+    insert into events (session_id, sequence, turn_id, type, data)
+    select id, last_event, "turnId", type, json_build_object('text', text) from numbered
+  )
+  select "sessionId", current_writer from deltas;
+end $$;
+
+-- Makes a pending message the head of its session's chain.
+create function link_message(p_session uuid, p_message uuid) returns void language plpgsql as $$
+begin
+  update messages m
+  set pending = false, parent_id = s.head_id, depth = coalesce((select depth from messages where id = s.head_id), 0) + 1
+  from sessions s where s.id = p_session and m.id = p_message;
+  update sessions set head_id = p_message where id = p_session;
+end $$;
+
+create function append_message(p_session uuid, p_turn uuid, p_role text, p_model text, p_parts json)
+returns void language plpgsql as $$
+begin
+  with added as (
+    insert into messages (session_id, turn_id, role, model, parts, pending, parent_id, depth)
+    select s.id, p_turn, p_role, p_model, p_parts, false, s.head_id,
+      coalesce((select depth from messages where id = s.head_id), 0) + 1
+    from sessions s where s.id = p_session
+    returning id
+  )
+  update sessions set head_id = (select id from added) where id = p_session;
+end $$;
+
+-- The session's messages from its head back to, and without, p_known. All of them when it is not on the chain.
+create function chain(p_session uuid, p_known uuid default null) returns setof messages language plpgsql stable as $$
+declare
+  v_next uuid := (select head_id from sessions where id = p_session);
+  v_message messages;
+begin
+  while v_next is not null and v_next is distinct from p_known loop
+    select * into v_message from messages where id = v_next;
+    return next v_message;
+    v_next := v_message.parent_id;
+  end loop;
+end $$;

@@ -1,0 +1,69 @@
+import { LRUCache } from "lru-cache";
+import type { Page, PageQuery } from "../../schema/common.ts";
+import { type HistoryMessage, type Message, textOf } from "../../schema/message.ts";
+import { found } from "../../schema/refusal.ts";
+import type { Query, Sql } from "../postgres/connect.ts";
+import { one, paged, type Scope, visible } from "./scope.ts";
+
+type Row = Omit<Message, "text">;
+
+const columns = (sql: Sql) => sql`id, session_id, turn_id, role, author, model, parts, pending, created_at`;
+const withText = (row: Row): Message => ({ ...row, text: textOf(row.parts) });
+
+// Pending messages are listed after the chain, however long it grows.
+const afterChain = 1e14;
+
+export async function getMessage(sql: Sql, scope: Scope, id: string): Promise<Message> {
+  const row = await one<Row>(
+    sql`select ${columns(sql)} from messages m where id = ${id} and ${visible(sql, scope, "m.session_id")}`,
+  );
+  return withText(found(row, "message", id));
+}
+
+/** The conversation, oldest first, then the messages that wait to join it. */
+export async function listMessages(
+  sql: Sql,
+  scope: Scope,
+  sessionId: string,
+  query: PageQuery,
+): Promise<Page<Message>> {
+  const rows = sql`
+    select * from (
+      select depth::bigint as ordinal, ${columns(sql)} from chain(${sessionId})
+      union all
+      select ordinal + ${afterChain}, ${columns(sql)} from messages where session_id = ${sessionId} and pending
+    ) m where ${visible(sql, scope, "m.session_id")}`;
+  const { items, nextCursor } = await paged<Row>(sql, rows, query);
+  return { items: items.map(withText), nextCursor };
+}
+
+type HistoryRow = HistoryMessage & { parentId: string | null; size: number };
+
+/** Reads a session's chain, and fetches only the messages that this process has not seen. */
+export interface HistoryRead {
+  query: Query<HistoryRow>;
+  history(rows: HistoryRow[], headId: string | null): readonly HistoryMessage[];
+}
+
+export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRead {
+  const cache = new LRUCache<string, { messages: HistoryMessage[]; size: number }>({
+    maxSize: 64 * 1024 * 1024,
+    sizeCalculation: ({ size }) => size,
+    ttl: 600_000,
+  });
+  return (sql, sessionId) => {
+    const known = cache.get(sessionId);
+    const knownHead = known?.messages.at(-1)?.id ?? null;
+    return {
+      query: sql`
+        select id, turn_id, role, model, parts, parent_id, octet_length(parts::text) as size
+        from chain(${sessionId}, ${knownHead}::uuid) order by depth`,
+      history(rows, headId) {
+        const base = known && (rows[0] ? rows[0].parentId : headId) === knownHead ? known : { messages: [], size: 500 };
+        const messages = [...base.messages, ...rows];
+        cache.set(sessionId, { messages, size: rows.reduce((sum, row) => sum + row.size + 200, base.size) });
+        return messages;
+      },
+    };
+  };
+}

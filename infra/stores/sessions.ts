@@ -1,0 +1,55 @@
+import type { Page, PageQuery } from "../../schema/common.ts";
+import { found, Refusal } from "../../schema/refusal.ts";
+import type { Session, SessionFields } from "../../schema/session.ts";
+import { json, type Query, type Sql } from "../postgres/connect.ts";
+import { changeSession, type Db } from "../postgres/db.ts";
+import { ensureUser } from "./keys.ts";
+import { one, paged, type Scope, visible } from "./scope.ts";
+
+const sessions = (sql: Sql, scope: Scope) => sql`
+  select ordinal, id, user_id, agent, model, title, permission_mode, context, created_at, updated_at
+  from sessions s where ${visible(sql, scope, "s.id")}`;
+
+export const insertSession = (sql: Sql, id: string, userId: string, fields: SessionFields): Query[] => [
+  ensureUser(sql, userId),
+  sql`insert into sessions (id, user_id, agent, model, title, permission_mode, context)
+    values (${id}, ${userId}, ${fields.agent ?? "main"}, ${fields.model ?? null}, ${fields.title ?? null},
+      ${fields.permissionMode ?? "normal"}, ${json(sql, fields.context ?? {})})`,
+];
+
+export const getSession = async (sql: Sql, scope: Scope, id: string): Promise<Session> =>
+  found(await one<Session>(sql`${sessions(sql, scope)} and id = ${id}`), "session", id);
+
+export const listSessions = (sql: Sql, scope: Scope, query: PageQuery): Promise<Page<Session>> =>
+  paged(sql, sessions(sql, scope), query, "newest first");
+
+/** Members talk in a session, and only its owner changes or deletes it. */
+async function requireOwner(sql: Sql, userId: string, id: string): Promise<void> {
+  const session = await getSession(sql, { userId }, id);
+  if (session.userId !== userId) throw new Refusal(403, "forbidden", "Only the session's owner may do this.");
+}
+
+export async function updateSession(sql: Sql, userId: string, id: string, fields: SessionFields): Promise<Session> {
+  await requireOwner(sql, userId, id);
+  await sql`update sessions set ${sql({ ...fields, updatedAt: new Date() } as object)} where id = ${id}`;
+  return getSession(sql, { userId }, id);
+}
+
+/** Deletes the session and all that is in it. Its running turn finds its rows gone, and stops. */
+export async function deleteSession(db: Db, userId: string, id: string): Promise<void> {
+  const { sql } = db;
+  await requireOwner(sql, userId, id);
+  const [active] = await changeSession(db, { sessionId: id, movesTurns: true }, [
+    sql<{ id: string }[]>`select id from turns where session_id = ${id} and active`,
+    sql`delete from sessions where id = ${id}`,
+  ]);
+  for (const turn of active) db.afterCommit(() => void db.dispatcher.signal(turn.id, "wake"));
+}
+
+/** The cursors from which the session's events can be read. */
+export async function eventRange(sql: Sql, scope: Scope, id: string): Promise<{ oldest: number; newest: number }> {
+  const [range] = await sql<{ oldest: number; newest: number }[]>`
+    select pruned_event as oldest, last_event as newest from sessions s
+    where id = ${id} and ${visible(sql, scope, "s.id")}`;
+  return found(range, "session", id);
+}

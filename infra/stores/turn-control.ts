@@ -1,0 +1,105 @@
+// What callers do to turns: send a message, cancel, fail and resume.
+import { randomUUID } from "node:crypto";
+import type { Part, SendMode } from "../../schema/message.ts";
+import type { SessionFields } from "../../schema/session.ts";
+import type { TurnError } from "../../schema/turn.ts";
+import type { TurnRef } from "../../schema/workflow.ts";
+import { json } from "../postgres/connect.ts";
+import { changeSession, type Db } from "../postgres/db.ts";
+import { requireSession } from "./scope.ts";
+import { insertSession } from "./sessions.ts";
+
+export interface Input {
+  sessionId: string;
+  /** Creates the session in the same transaction. */
+  newSession?: SessionFields;
+  userId: string;
+  role: "user" | "assistant";
+  parts: Part[];
+  mode: SendMode;
+  agent?: string;
+  model?: string;
+  maxQueued: number;
+}
+
+export interface Admitted {
+  sessionId: string;
+  messageId: string;
+  turnId: string | null;
+  /** Everything about the message is among the events after this one. */
+  afterEvent: number;
+}
+
+/** Commits a message, then starts, steers or interrupts a turn for it. */
+export async function admit(db: Db, input: Input): Promise<Admitted> {
+  const { sql } = db;
+  const { sessionId, userId, mode, newSession } = input;
+  const messageId = randomUUID();
+  const first = newSession ? insertSession(sql, sessionId, userId, newSession) : [];
+  const [, [row]] = await changeSession(db, { sessionId, movesTurns: true, first }, [
+    requireSession(sql, { userId }, sessionId),
+    sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
+      select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, input.parts)}, ${mode},
+        ${input.agent ?? null}, ${input.model ?? null}, ${input.maxQueued})`,
+  ]);
+  const { turnId, activeTurnId, afterEvent } = row!;
+  if (activeTurnId && mode === "interrupt") followCancel(db, { sessionId, turnId: activeTurnId });
+  if (activeTurnId && activeTurnId === turnId) {
+    db.afterCommit(() => void db.dispatcher.signal(turnId, "steer", { messageId }));
+  }
+  return { sessionId, messageId, turnId, afterEvent };
+}
+
+/** Ends the turn now or, if tools are running, once they have stopped or have had their time to. */
+export async function cancelTurn(db: Db, turn: TurnRef, { signal = true } = {}): Promise<void> {
+  await changeSession(db, { sessionId: turn.sessionId, movesTurns: true }, [
+    db.sql`select cancel_turn(${turn.turnId})`,
+  ]);
+  followCancel(db, turn, signal);
+}
+
+// Just past the time that the SQL function settle_cancel gives running tools.
+const cancelGraceMs = 1300;
+
+function followCancel(db: Db, turn: TurnRef, signal = true): void {
+  db.afterCommit((committed) => {
+    if (signal) void db.dispatcher.signal(turn.turnId, "cancel");
+    // For when the tool's worker is gone. Should this process go too, the reconciler does it.
+    setTimeout(() => void settleCancel(committed, turn).catch(() => {}), cancelGraceMs).unref();
+  });
+}
+
+export async function settleCancel(db: Db, { sessionId, turnId }: TurnRef): Promise<void> {
+  await changeSession(db, { sessionId, movesTurns: true }, [db.sql`select settle_cancel(${turnId})`]);
+}
+
+/** Says whether the turn was still active. Without a message, it takes that of the step's last failure. */
+export async function failTurn(
+  db: Db,
+  { sessionId, turnId }: TurnRef,
+  { reason, message }: Pick<TurnError, "reason"> & Partial<TurnError>,
+): Promise<boolean> {
+  const [ended] = await changeSession(db, { sessionId, movesTurns: true }, [
+    db.sql`
+      select end_turn(id, 'failed', json_build_object('reason', ${reason}::text, 'message', coalesce(
+        ${message ?? null}::text, (select failure from steps where turn_id = t.id order by step desc limit 1), ${reason})))
+      from turns t where id = ${turnId} and active`,
+  ]);
+  return ended.length > 0;
+}
+
+/** Starts a turn that carries on from a failed one's messages and tool results. Returns its id. */
+export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promise<string> {
+  const { sql } = db;
+  const id = randomUUID();
+  await changeSession(db, { sessionId, movesTurns: true }, [
+    sql`select refuse(409, 'not_failed', format('Only a failed turn can be resumed, and this one is %s.', status))
+      from turns where id = ${turnId} and status <> 'failed'`,
+    sql`select refuse(409, 'session_moved_on', format('The session has gone on with the turn "%s".', later.id))
+      from turns t join turns later using (session_id) where t.id = ${turnId} and later.started_at > t.started_at`,
+    sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
+    sql`update turns set resumes = ${turnId} where id = ${id}`,
+    sql`select advance_session(${sessionId})`,
+  ]);
+  return id;
+}

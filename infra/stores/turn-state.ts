@@ -1,0 +1,45 @@
+import type { PermissionMode } from "../../schema/session.ts";
+import type { TurnError, TurnStatus, WaitingFor } from "../../schema/turn.ts";
+import type { TurnRef } from "../../schema/workflow.ts";
+import type { Query, Sql } from "../postgres/connect.ts";
+import { changeSession, type Db } from "../postgres/db.ts";
+
+/** A turn and its session, as activities need them. */
+export interface TurnState extends TurnRef {
+  userId: string;
+  agent: string;
+  model: string | null;
+  sessionModel: string | null;
+  permissionMode: PermissionMode;
+  context: Record<string, unknown>;
+  status: TurnStatus;
+  error: TurnError | null;
+  waitingFor: WaitingFor | null;
+  until: Date | null;
+  cancelling: boolean;
+  /** A steer waits to be taken up. */
+  steered: boolean;
+  writer: string | null;
+  headId: string | null;
+}
+
+/** Gives no row when the session was deleted. */
+export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sql`
+  select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model, s.permission_mode,
+    s.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
+    has_steers(s.id) as steered, s.writer, s.head_id
+  from turns t join sessions s on s.id = t.session_id where t.id = ${turnId}`;
+
+/** Changes the turn's session, and says how the turn stands at the end of that transaction. */
+export async function changeTurn(
+  db: Db,
+  turn: TurnRef,
+  queries: Query[],
+  { movesTurns = false } = {},
+): Promise<TurnState | undefined> {
+  const results = await changeSession(db, { sessionId: turn.sessionId, movesTurns }, [
+    ...queries,
+    turnState(db.sql, turn),
+  ]);
+  return (results.at(-1) as TurnState[])[0];
+}

@@ -1,0 +1,82 @@
+import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from "@temporalio/client";
+import {
+  type SignalPayload,
+  type TurnInput,
+  type TurnRef,
+  type TurnSignal,
+  turnWorkflowId,
+} from "../../schema/workflow.ts";
+import { callDeadlineMs, priorities, searchAttributes, workflowTaskTimeout } from "../../temporal.config.ts";
+import { log } from "../log.ts";
+
+export interface TurnStart extends TurnRef {
+  userId: string;
+  agent: string;
+  model: string | null;
+  sessionModel: string | null;
+}
+
+/** Tells Temporal what Postgres has committed. No method throws: the reconciler repeats what did not arrive. */
+export interface Dispatcher {
+  start(turn: TurnStart): Promise<boolean>;
+  signal(turnId: string, signal: TurnSignal, payload?: SignalPayload): Promise<boolean>;
+}
+
+/** Replaced by the worker's own connection once that is up, which lets a turn start without a task queue. */
+export interface TemporalLink {
+  client: Client;
+  eager: boolean;
+}
+
+export const withDeadline = <T>({ client }: TemporalLink, call: (client: Client) => Promise<T>): Promise<T> =>
+  client.connection.withDeadline(Date.now() + callDeadlineMs, () => call(client));
+
+export function createDispatcher(
+  link: TemporalLink,
+  taskQueue: string,
+  expectedModel: (turn: TurnStart) => string,
+): Dispatcher {
+  const attempt = (
+    turnId: string,
+    harmless: new (...args: never) => Error,
+    call: (client: Client) => Promise<unknown>,
+  ) =>
+    withDeadline(link, call).then(
+      () => true,
+      (error) => {
+        if (error instanceof harmless) return true;
+        log.warn(
+          { turnId, err: (error as Error).cause ?? error },
+          "Temporal did not answer; the reconciler will retry",
+        );
+        return false;
+      },
+    );
+
+  return {
+    start(turn) {
+      const { turnId, sessionId, userId, agent } = turn;
+      return attempt(turnId, WorkflowExecutionAlreadyStartedError, (client) =>
+        client.workflow.start("turn", {
+          workflowId: turnWorkflowId(turnId),
+          workflowIdReusePolicy: "REJECT_DUPLICATE",
+          taskQueue,
+          workflowTaskTimeout,
+          requestEagerStart: link.eager,
+          args: [{ sessionId, turnId, model: expectedModel(turn) } satisfies TurnInput],
+          priority: { priorityKey: priorities.chat, fairnessKey: userId.slice(0, 64) },
+          typedSearchAttributes: [
+            { key: { name: searchAttributes.session, type: "KEYWORD" }, value: sessionId },
+            { key: { name: searchAttributes.user, type: "KEYWORD" }, value: userId },
+            { key: { name: searchAttributes.agent, type: "KEYWORD" }, value: agent },
+          ],
+        }),
+      );
+    },
+    // A workflow that starts later reads the rows first, and one that has closed needs no waking.
+    signal: (turnId, signal, payload) =>
+      attempt(turnId, WorkflowNotFoundError, (client) =>
+        client.workflow.getHandle(turnWorkflowId(turnId)).signal(signal, ...(payload ? [payload] : [])),
+      ),
+  };
+}

@@ -1,0 +1,28 @@
+import { z } from "zod";
+
+export const id = z.guid("Expected a UUID").toLowerCase();
+export const userId = z.string().regex(/^[\w.@:+|=-]{1,128}$/, "Use up to 128 letters, digits or . @ : + | = _ -");
+export const jsonObject = z.record(z.string(), z.unknown());
+
+/** A Date in code and ISO 8601 on the wire. */
+export const time = z.date().meta({ type: "string", format: "date-time" });
+
+/** A whole number in a query string or header. */
+export const wholeNumber = (error: string) =>
+  z
+    .string()
+    .regex(/^\d{1,15}$/, error)
+    .transform(Number);
+
+export const pageQuery = z.object({
+  limit: wholeNumber("Expected a whole number").pipe(z.int().min(1).max(1000)).default(100),
+  cursor: wholeNumber("Expected the nextCursor of an earlier page").optional(),
+});
+export type PageQuery = z.output<typeof pageQuery>;
+
+export const page = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), nextCursor: z.string().nullable() });
+export type Page<Item> = { items: Item[]; nextCursor: string | null };
+
+/** The parameters of a path that names one object. */
+export const byId = z.object({ id });

@@ -1,0 +1,106 @@
+import { z } from "zod";
+import { duration } from "./duration.ts";
+
+/** What a tool's `execute` gets beside its input. Nothing here comes from the model. */
+export interface ToolContext {
+  /** The same on every run of one call. Pass it to the service that the tool changes. */
+  idempotencyKey: string;
+  /** Aborted when the turn is cancelled or the tool's timeout passes. */
+  signal: AbortSignal;
+  userId: string;
+  sessionId: string;
+  turnId: string;
+  /** The session's trusted JSON, which only an admin can set. */
+  context: Record<string, unknown>;
+}
+
+const name = z.string().regex(/^[a-zA-Z_][\w-]{0,63}$/, "Use up to 64 letters, digits, _ or -, and no digit first");
+const count = z.int().positive();
+
+export const modelRef = z
+  .string()
+  .max(256)
+  .regex(/^[^/]+\/.+$/, 'Expected "provider/model"');
+
+export const risk = z.enum(["read", "write", "dangerous"]);
+export type Risk = z.infer<typeof risk>;
+
+const model = z.strictObject({ contextWindow: count.optional(), maxOutputTokens: count.optional() });
+export type ModelConfig = z.output<typeof model>;
+
+const provider = z.strictObject({
+  protocol: z.enum(["openai-chat", "anthropic", "gemini", "demo"]),
+  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
+  apiKey: z.string().optional(),
+  models: z.record(z.string().min(1), model).default({}),
+});
+export type ProviderConfig = z.output<typeof provider>;
+
+const agent = z.strictObject({
+  description: z.string().optional(),
+  instructions: z.string().optional(),
+  model: modelRef.optional(),
+  tools: z.array(z.string()).optional(),
+  runtime: z.literal("native").optional(),
+});
+export type AgentConfig = z.output<typeof agent>;
+
+/** A zod schema or a JSON Schema, as the JSON Schema that a model is shown. */
+export function toJsonSchema(schema: z.ZodType | Record<string, unknown>): Record<string, unknown> {
+  const { $schema: _, ...rest } =
+    schema instanceof z.ZodType ? z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }) : schema;
+  return rest;
+}
+
+const toolInputSchema = z
+  .custom<z.ZodType | Record<string, unknown>>(
+    (value) => typeof value === "object" && value !== null,
+    "Expected a zod schema or a JSON Schema object",
+  )
+  .transform(toJsonSchema)
+  .refine((schema) => schema.type === "object", 'A tool\'s input must be an object: z.object() or type: "object"');
+
+const tool = z
+  .strictObject({
+    description: z.string(),
+    input: toolInputSchema.prefault({ type: "object", properties: {} }),
+    risk: risk.default("dangerous"),
+    idempotent: z.boolean().default(false),
+    timeout: duration.refine((ms) => ms > 0 && ms <= 86_400_000, "Must be above 0 and at most 24h").prefault("5m"),
+    execute: z.custom<(input: never, context: ToolContext) => unknown>(
+      (value) => typeof value === "function",
+      "Expected a function",
+    ),
+  })
+  // Functions stay in the threads that run them.
+  .transform(({ execute: _, ...described }) => described);
+export type ToolInput = z.input<typeof tool>;
+
+const limits = z.strictObject({
+  maxSteps: count.default(50),
+  maxRepeatedSteps: count.default(3),
+  maxToolOutputChars: z.int().min(1000).default(30_000),
+  maxQueuedMessages: count.default(100),
+  maxBodyBytes: count.default(16 * 1024 * 1024),
+  requestsPerMinute: count.default(12_000),
+  modelAttempts: count.default(4),
+  modelRetryDelay: duration.prefault("500ms"),
+  modelIdleTimeout: duration.prefault("75s"),
+  approvalTimeout: duration.prefault("1d"),
+  eventRetention: duration.prefault("30d"),
+});
+export type Limits = z.output<typeof limits>;
+
+export const configSchema = z.strictObject({
+  providers: z.record(name, provider).default({}),
+  routing: z.strictObject({ priority: z.array(modelRef).default([]) }).prefault({}),
+  agents: z
+    .record(name, agent)
+    .default({})
+    .transform((agents): Record<string, AgentConfig> => ({ main: {}, ...agents })),
+  tools: z.record(name, tool).default({}),
+  limits: limits.prefault({}),
+});
+
+export type ConfigInput = z.input<typeof configSchema>;
+export type Config = z.output<typeof configSchema>;

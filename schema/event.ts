@@ -1,0 +1,29 @@
+import { z } from "zod";
+import { approvalStatus } from "./approval.ts";
+import { id, jsonObject } from "./common.ts";
+import { callResultStatus } from "./message.ts";
+import { endStatus, turnError, usage, waitingFor } from "./turn.ts";
+
+const of = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), turnId: id, sessionId: id, ...shape });
+
+const call = { callId: z.string(), name: z.string() };
+
+export const sessionEvent = z
+  .discriminatedUnion("type", [
+    of("turn.queued", { messageId: id.nullable() }),
+    of("turn.started", {}),
+    of("text.delta", { text: z.string() }),
+    of("reasoning.delta", { text: z.string() }),
+    of("step.finished", { step: z.int(), text: z.string(), model: z.string().nullable(), usage: usage.nullable() }),
+    of("tool.started", { ...call, input: jsonObject }),
+    of("tool.finished", { ...call, status: callResultStatus, output: z.string(), blobId: id.nullable() }),
+    of("steer.applied", { messageId: id }),
+    of("message.stored", { turnId: z.null(), messageId: id }),
+    of("approval.requested", { approvalId: id, ...call, input: jsonObject }),
+    of("approval.resolved", { approvalId: id, status: approvalStatus }),
+    of("turn.waiting", { waitingFor, until: z.iso.datetime() }),
+    of("turn.ended", { status: endStatus, error: turnError.nullable(), usage: usage.nullable() }),
+  ])
+  .meta({ id: "Event" });
+export type SessionEvent = z.infer<typeof sessionEvent>;

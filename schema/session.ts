@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { id, jsonObject, time } from "./common.ts";
+import { modelRef } from "./config.ts";
+
+const permissionMode = z.enum(["explore", "normal", "trust"]);
+export type PermissionMode = z.infer<typeof permissionMode>;
+
+export const session = z
+  .object({
+    id,
+    userId: z.string(),
+    agent: z.string(),
+    model: z.string().nullable(),
+    title: z.string().nullable(),
+    permissionMode,
+    context: jsonObject,
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: "Session" });
+export type Session = z.infer<typeof session>;
+
+export const sessionFields = z
+  .strictObject({
+    agent: z.string().max(64),
+    model: modelRef.nullable(),
+    title: z.string().max(500).nullable(),
+    permissionMode,
+    context: jsonObject
+      .refine((value) => JSON.stringify(value).length <= 16_384, "Must be at most 16,384 characters of JSON")
+      .describe("Trusted JSON that tools receive. Only the admin key may set it."),
+  })
+  .partial();
+export type SessionFields = z.infer<typeof sessionFields>;

@@ -1,0 +1,74 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { connect, createSecureServer } from "node:http2";
+import { createConnection } from "node:net";
+import { join } from "node:path";
+import { test } from "node:test";
+import { createServer } from "node:tls";
+import { scratchFolder } from "../support/environment.ts";
+import { startPerdure } from "../support/perdure.ts";
+
+const folder = scratchFolder();
+const certPath = join(folder, "cert.pem");
+const request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=localhost -addext subjectAltName=DNS:localhost";
+execFileSync("openssl", `${request} -addext basicConstraints=CA:FALSE -keyout key.pem -out cert.pem`.split(" "), {
+  cwd: folder,
+  stdio: "pipe",
+});
+const identity = { key: readFileSync(join(folder, "key.pem")), cert: readFileSync(certPath) };
+
+async function listen(server) {
+  await once(server.listen(0, "127.0.0.1").unref(), "listening");
+  return server.address().port;
+}
+
+/** Stands in front of Temporal as Temporal Cloud does: TLS, and a key on every call. */
+function temporalGateway(refused) {
+  const upstream = connect(`http://${process.env.TEST_TEMPORAL_ADDRESS}`);
+  upstream.unref();
+  return createSecureServer(identity).on("stream", (stream, headers) => {
+    stream.on("error", () => {});
+    if (headers.authorization !== "Bearer dummy-temporal-key") return refused.push(headers[":path"]) && stream.close();
+    const call = upstream.request({ ...headers, ":scheme": "http" }).on("error", () => {});
+    let trailers = {};
+    call.on("trailers", (sent) => (trailers = sent));
+    call.on("response", (answer) => {
+      if (stream.closed) return;
+      const trailersOnly = "grpc-status" in answer;
+      stream.respond(answer, { waitForTrailers: !trailersOnly, endStream: trailersOnly });
+      if (!trailersOnly) call.pipe(stream.on("wantTrailers", () => stream.sendTrailers(trailers)));
+    });
+    return stream.on("close", () => call.close()).pipe(call);
+  });
+}
+
+test("a turn runs on an outside Postgres and Temporal, over TLS and with an API key", async () => {
+  const refused = [];
+  const postgresPort = Number(new URL(process.env.TEST_DATABASE_URL).port);
+  const postgresGateway = createServer({ ...identity, ALPNProtocols: ["postgresql"] }, (socket) => {
+    socket
+      .on("error", () => {})
+      .pipe(createConnection(postgresPort, "127.0.0.1").on("error", () => {}))
+      .pipe(socket);
+  });
+  await using perdure = await startPerdure({ worker: false });
+  await perdure.main.kill();
+  const database = new URL(perdure.services.databaseUrl);
+  database.host = `localhost:${await listen(postgresGateway)}`;
+  const env = {
+    PERDURE_DATABASE_URL: `${database.href}?sslmode=verify-full&sslnegotiation=direct`,
+    NODE_EXTRA_CA_CERTS: certPath,
+    TEMPORAL_ADDRESS: `127.0.0.1:${await listen(temporalGateway(refused))}`,
+    TEMPORAL_API_KEY: "dummy-temporal-key",
+    TEMPORAL_TLS_SERVER_CA_CERT_PATH: certPath,
+    TEMPORAL_TLS_SERVER_NAME: "localhost",
+  };
+  await Promise.all([perdure.cli(["api"], env).ready(), perdure.cli(["worker"], env).ready()]);
+
+  const session = await perdure.session(["Securely."]);
+  assert.equal((await session.ask("How?")).text, "Securely.");
+  assert.deepEqual(refused, []);
+  assert.doesNotMatch(perdure.logs(), /did not answer/);
+});

@@ -1,0 +1,27 @@
+import { createHash } from "node:crypto";
+import { globSync, mkdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { bundleWorkflowCode, type Logger } from "@temporalio/worker";
+import { writeHomeFile } from "../infra/embedded/process-record.ts";
+import { readHomeFile } from "../infra/settings.ts";
+
+const root = fileURLToPath(new URL("../", import.meta.url));
+
+/** The bundled workflows. Bundling takes seconds, so the result is kept in the data folder until a source changes. */
+export async function workflowBundle(home: string, logger: Logger): Promise<{ code: string }> {
+  const digest = createHash("sha256");
+  for (const file of globSync(["{workflows,schema}/**/*.ts", "temporal.config.ts", "package.json"], {
+    cwd: root,
+  }).toSorted()) {
+    digest.update(readFileSync(join(root, file)));
+  }
+  const stamp = `${digest.digest("hex")}\n`;
+  const kept = readHomeFile(home, "workflow-bundle");
+  if (kept?.startsWith(stamp)) return { code: kept.slice(stamp.length) };
+
+  const { code } = await bundleWorkflowCode({ workflowsPath: join(root, "workflows/index.ts"), logger });
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  writeHomeFile(home, "workflow-bundle", stamp + code);
+  return { code };
+}
