@@ -31,7 +31,7 @@ class Screen {
   }
 
   note(words: string): void {
-    this.endLine();
+    if (process.stdout.isTTY) this.endLine();
     console.error(styleText("dim", inert(words), { stream: process.stderr }));
   }
 }

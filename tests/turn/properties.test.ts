@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { compileMessages } from "../../activities/prompt/compile-messages.ts";
 import { Answer } from "../../activities/turn/answer.ts";
 import { trimRepeat } from "../../activities/turn/trim-repeat.ts";
@@ -61,7 +61,7 @@ test("a step's deltas add up to its stored text", () => {
   fc.assert(
     fc.property(dirtyText.map(cleanText), fc.array(event), (shown, events) => {
       let deltas = shown;
-      const answer = new Answer(shown, { write: (type, text) => void (type === "text.delta" && (deltas += text)) });
+      const answer = new Answer(shown, { write: (type, text) => (deltas += type === "text.delta" ? text : "") });
       for (const each of [...events, { type: "finish", reason: "stop" }]) answer.add(each);
       assert.deepEqual([answer.text, textOf(answer.parts({ withCalls: true }))], [deltas, deltas]);
     }),

@@ -18,7 +18,6 @@ export const call = (name, input = {}) => ({
 });
 export const thinks = (reasoning) => ({ reasoning });
 export const refuses = (status, message = "The mock refuses.", headers = {}) => ({ status, message, headers });
-export const raw = (bytes) => ({ raw: bytes });
 /** The body ends without the protocol's last event. */
 export const breaksOff = { breaksOff: true };
 export const hitsOutputLimit = { cutOff: true };
@@ -61,7 +60,6 @@ async function play(reply, writer, response) {
     else if (piece.reasoning) ready += writer.reasoning(piece.reasoning);
     // The same ids in every step, as some servers send them.
     else if (piece.call) ready += writer.call(`vendor_${index}`, piece.call, piece.args);
-    else if (piece.raw) ready += piece.raw;
     else if (piece.breaksOff) return response.end(ready);
   }
   return response.end(ready + writer.end(pieces.includes(hitsOutputLimit)));

@@ -1,0 +1,35 @@
+export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
+export const median = (values) => percentile(values, 0.5);
+
+export async function timed(work) {
+  const start = performance.now();
+  await work();
+  return performance.now() - start;
+}
+
+/** The median time of each contender. They take turns, so that a noisy moment falls on all of them. */
+export async function race(contenders, { warmUps, runs }) {
+  const times = contenders.map(() => []);
+  for (let run = -warmUps; run < runs; run++) {
+    for (const [index, contender] of contenders.entries()) {
+      const ms = await timed(contender);
+      if (run >= 0) times[index].push(ms);
+    }
+  }
+  return times.map(median);
+}
+
+const show = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));
+
+/** Prints one figure beside its target, which is `atLeast` or `atMost`. */
+export function report(name, value, unit, { atLeast = -Infinity, atMost = Infinity, detail = {} } = {}) {
+  const target = atLeast > -Infinity ? `≥ ${atLeast}` : atMost < Infinity ? `≤ ${atMost}` : "";
+  const verdict = target && (value >= atLeast && value <= atMost ? "met" : "MISSED");
+  const details = Object.entries(detail).map(([label, figure]) => `${label} ${show(figure)}`);
+  console.log(
+    name.padEnd(46),
+    `${show(value)} ${unit}`.padEnd(12),
+    `${target} ${verdict}`.padEnd(16),
+    details.join(", "),
+  );
+}
