@@ -1,4 +1,5 @@
-// Starts one Postgres and one Temporal for all test files. Arguments: "quick", "slow", files, and flags for node --test.
+// Starts one Postgres and one Temporal for all test files. Arguments are files, flags for node --test, and suites:
+// "quick", "slow", and "data", which reads recorded provider responses from the folder TEST_PROVIDER_DATA.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { globSync, mkdtempSync, rmSync } from "node:fs";
@@ -9,8 +10,9 @@ import { bareEnvironment, freePorts } from "./support/environment.ts";
 
 const args = process.argv.slice(2);
 const named = args.filter((arg) => arg.endsWith(".ts"));
+const suiteOf = (file) => /\.(slow|data)\.test\.ts$/.exec(file)?.[1] ?? "quick";
 const inSuites = globSync("tests/**/*.test.ts", { exclude: ["**/node_modules"] }).filter((file) =>
-  args.includes(file.endsWith(".slow.test.ts") ? "slow" : "quick"),
+  args.includes(suiteOf(file)),
 );
 
 const scratch = mkdtempSync(join(tmpdir(), "perdure-test-"));
