@@ -1,9 +1,10 @@
 import type { Backend } from "../../infra/backend.ts";
 import type { CallResult } from "../../infra/stores/tool-calls.ts";
 import type { Risk, ToolContext } from "../../schema/config.ts";
+import type { ToolTraits } from "../permissions/tool-traits.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 
-export interface Tool extends ToolSpec {
+export interface Tool extends ToolSpec, ToolTraits {
   risk: Risk;
   idempotent: boolean;
   timeoutMs: number;

@@ -2,9 +2,10 @@ import type { z } from "zod";
 import type { Backend } from "../../../infra/backend.ts";
 import { type Risk, type ToolContext, toJsonSchema } from "../../../schema/config.ts";
 import { describeIssues } from "../../../schema/refusal.ts";
+import type { ToolTraits } from "../../permissions/tool-traits.ts";
 import { asOutput, invalidInput, type Tool } from "../tool.ts";
 
-interface Definition<Input extends z.ZodType> {
+interface Definition<Input extends z.ZodType> extends ToolTraits<z.output<Input>> {
   name: string;
   description: string;
   input: Input;
@@ -17,6 +18,7 @@ interface Definition<Input extends z.ZodType> {
 
 export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<Input>): Tool {
   const { name, description, input, risk, idempotent = false, timeoutMs = 60_000 } = definition;
+  const { approver, category, subjects, needsApproval } = definition;
   return {
     name,
     description,
@@ -24,6 +26,10 @@ export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<In
     risk,
     idempotent,
     timeoutMs,
+    approver,
+    category,
+    subjects: subjects && ((value) => subjects(input.parse(value))),
+    needsApproval: needsApproval && ((value, ...rest) => needsApproval(input.parse(value), ...rest)),
     async check(value) {
       const { error } = input.safeParse(value);
       return error && describeIssues(error.issues);
