@@ -1,7 +1,7 @@
 import type { Config } from "../schema/config.ts";
 import { withDefaultProviders } from "./routing/default-providers.ts";
 import { describeUnknownModel, findModel } from "./routing/models.ts";
-import { builtInTools } from "./tools/built-in/index.ts";
+import { namesSomeTool } from "./tools/catalog/check-entry.ts";
 
 /** Adds the default providers, and checks the names that point at other parts of the config. */
 export function completeConfig(parsed: Config, env = process.env): Config {
@@ -15,11 +15,10 @@ export function completeConfig(parsed: Config, env = process.env): Config {
   if (config.routing.priority.length === 0 && !config.agents.main?.model) {
     faults.push('routing.priority: Name a model, such as ["provider/model"].');
   }
-  const toolNames = [...builtInTools.map(({ name }) => name), ...Object.keys(config.tools)];
   for (const [name, agent] of Object.entries(config.agents)) {
     checkModel(`agents.${name}.model`, agent.model);
     agent.tools?.forEach((tool, index) => {
-      if (!toolNames.includes(tool)) faults.push(`agents.${name}.tools.${index}: There is no tool "${tool}".`);
+      if (!namesSomeTool(config, tool)) faults.push(`agents.${name}.tools.${index}: There is no tool "${tool}".`);
     });
   }
   if (faults.length > 0) throw new Error(faults.join(" "));

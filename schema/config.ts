@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { toolCatalog } from "./config/tool-catalog.ts";
 import { duration } from "./duration.ts";
 
 /** What a tool's `execute` gets beside its input. Nothing here comes from the model. */
@@ -99,6 +100,7 @@ export const configSchema = z.strictObject({
     .default({})
     .transform((agents): Record<string, AgentConfig> => ({ main: {}, ...agents })),
   tools: z.record(name, tool).default({}),
+  toolCatalog,
   limits: limits.prefault({}),
 });
 

@@ -1,17 +1,21 @@
 import type { LoadedConfig } from "../../infra/config/live-config.ts";
 import type { AgentConfig } from "../../schema/config.ts";
 import { builtInTools } from "./built-in/index.ts";
+import { selectTools } from "./catalog/select-tools.ts";
 import { ToolThreads } from "./threads/pool.ts";
 import type { Tool } from "./tool.ts";
 
 /** The tools that an agent may use, by name. */
 export type ToolRegistry = (config: LoadedConfig, agent: AgentConfig) => Map<string, Tool>;
 
+const family = { name: "custom", summary: "More tools that were written for this installation" };
+
 function configTools({ tools }: LoadedConfig, threads: ToolThreads): Tool[] {
   return Object.entries(tools).map(([name, { description, input, risk, idempotent, timeout }]) => ({
     name,
     description,
     inputSchema: input,
+    family,
     risk,
     idempotent,
     timeoutMs: timeout,
@@ -34,7 +38,7 @@ export function createToolRegistry(): ToolRegistry {
       // A tool in the config replaces a built-in one of the same name.
       versions.set(config, [...builtInTools, ...(threads ? configTools(config, threads) : [])]);
     }
-    const allowed = versions.get(config)!.filter(({ name }) => agent.tools?.includes(name) ?? true);
-    return new Map(allowed.map((tool) => [tool.name, tool]));
+    const selection = { tools: versions.get(config)!, entries: agent.tools, defined: Object.keys(config.tools) };
+    return selectTools(selection, config.toolCatalog);
   };
 }

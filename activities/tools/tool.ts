@@ -3,8 +3,11 @@ import type { CallResult } from "../../infra/stores/tool-calls.ts";
 import type { Risk, ToolContext } from "../../schema/config.ts";
 import type { ToolTraits } from "../permissions/tool-traits.ts";
 import type { ToolSpec } from "../providers/provider.ts";
+import type { Family } from "./catalog/family.ts";
 
 export interface Tool extends ToolSpec, ToolTraits {
+  /** Without one, the tool is always in view. With one, the model finds it in the catalog. */
+  family?: Family;
   risk: Risk;
   idempotent: boolean;
   timeoutMs: number;

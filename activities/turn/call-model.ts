@@ -10,6 +10,7 @@ import { compileRequest } from "../prompt/compile-request.ts";
 import { ModelError } from "../providers/failure.ts";
 import { streamModel } from "../providers/stream-model.ts";
 import { chooseModel, describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
+import { toolsInView } from "../tools/catalog/in-view.ts";
 import { planCall } from "../tools/plan-calls.ts";
 import { Answer } from "./answer.ts";
 import { beginStep } from "./begin-step.ts";
@@ -57,7 +58,8 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
     const model = findModel(config, modelRef);
     if (!agent) throw new ModelError("unknown_agent", `The config no longer has the agent "${state.agent}".`);
     if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, modelRef));
-    const inView = [...tools.values()].filter(({ risk }) => state.permissionMode !== "explore" || risk === "read");
+    const offered = [...tools.values()].filter(({ risk }) => state.permissionMode !== "explore" || risk === "read");
+    const inView = toolsInView(offered, history, config.toolCatalog);
     const request = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });
     for await (const event of streamModel(model.provider, request, { signal, idleMs: limits.modelIdleTimeout })) {
       answer.add(event);

@@ -2,4 +2,5 @@ import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
 
+/** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
 export const builtInTools: Tool[] = [currentTime, readOutput];
