@@ -34,6 +34,8 @@ program
   .option("-s, --session <id>", "go on in this session")
   .option("-a, --agent <name>", "the agent that answers")
   .option("-m, --model <provider/model>", "the model that answers")
+  .option("-w, --workspace <name>", "work in this workspace")
+  .option("--here", "work in the current folder")
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
 addKeyCommands(program);
 

@@ -9,6 +9,8 @@ export interface RunOptions {
   session?: string;
   agent?: string;
   model?: string;
+  workspace?: string;
+  here?: boolean;
 }
 
 const exitCodes = { completed: 0, failed: 1, cancelled: 130 };
@@ -51,9 +53,11 @@ async function askApproval(
   await request("POST", path, { decision }).catch((error: Error) => screen.note(error.message));
 }
 
-export async function run(words: string[], { session: sessionId, agent, model }: RunOptions): Promise<void> {
+export async function run(words: string[], options: RunOptions): Promise<void> {
+  const { session: sessionId, agent, model } = options;
+  const workspace = options.here ? { folder: process.cwd() } : options.workspace;
   const content = words.length > 0 || process.stdin.isTTY ? words.join(" ") : await text(process.stdin);
-  const response = await request("POST", "/v1/chat", { content, sessionId, agent, model });
+  const response = await request("POST", "/v1/chat", { content, sessionId, agent, model, workspace });
   const screen = new Screen();
   const cancel = () => {
     const path = `/v1/turns/${response.headers.get("x-perdure-turn")}/cancel`;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
+import { workspaceChoice } from "./workspace.ts";
 
 const permissionMode = z.enum(["explore", "normal", "trust"]);
 export type PermissionMode = z.infer<typeof permissionMode>;
@@ -14,6 +15,7 @@ export const session = z
     title: z.string().nullable(),
     permissionMode,
     context: jsonObject,
+    workspaceId: id,
     createdAt: time,
     updatedAt: time,
   })
@@ -32,3 +34,6 @@ export const sessionFields = z
   })
   .partial();
 export type SessionFields = z.infer<typeof sessionFields>;
+
+export const newSessionFields = sessionFields.extend({ workspace: workspaceChoice.optional() });
+export type NewSessionFields = z.infer<typeof newSessionFields>;

@@ -6,7 +6,9 @@ import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { content } from "../../schema/message.ts";
+import { workspaceChoice } from "../../schema/workspace.ts";
 import { checkChoices } from "../check-choices.ts";
+import { checkWorkspace } from "../check-workspace.ts";
 import { eventStream, frame } from "../event-stream.ts";
 import { route } from "../route.ts";
 
@@ -15,12 +17,15 @@ export const chatRoutes = [
     method: "post",
     path: "/v1/chat",
     summary: "Send a message and stream its turn's events until it ends",
-    body: z.strictObject({
-      content,
-      sessionId: id.optional().describe("Without it, a new session is made."),
-      agent: z.string().max(64).optional(),
-      model: modelRef.optional(),
-    }),
+    body: z
+      .strictObject({
+        content,
+        sessionId: id.optional().describe("Without it, a new session is made."),
+        agent: z.string().max(64).optional(),
+        model: modelRef.optional(),
+        workspace: workspaceChoice.optional(),
+      })
+      .refine((body) => !(body.sessionId && body.workspace), "workspace: Only a new session can choose one"),
     returns: sessionEvent,
     mediaType: "text/event-stream",
     async handle(call) {
@@ -28,7 +33,7 @@ export const chatRoutes = [
       checkChoices(call, { agent, model });
       return admit(call.db, {
         sessionId: sessionId ?? randomUUID(),
-        newSession: sessionId ? undefined : { agent, model },
+        newSession: sessionId ? undefined : { agent, model, workspace: checkWorkspace(call, call.body.workspace) },
         userId: call.caller.userId,
         role: "user",
         parts,

@@ -9,6 +9,7 @@ import { keyRoutes } from "./keys.ts";
 import { messageRoutes } from "./messages.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { turnRoutes } from "./turns.ts";
+import { workspaceRoutes } from "./workspaces.ts";
 
 export const routes: Route[] = [
   ...chatRoutes,
@@ -19,6 +20,7 @@ export const routes: Route[] = [
   ...turnRoutes,
   ...approvalRoutes,
   ...blobRoutes,
+  ...workspaceRoutes,
   ...keyRoutes,
   ...adminRoutes,
 ];

@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { deleteSession, getSession, insertSession, listSessions, updateSession } from "../../infra/stores/sessions.ts";
 import { byId, page, pageQuery } from "../../schema/common.ts";
-import { session, sessionFields } from "../../schema/session.ts";
+import { newSessionFields, session, sessionFields } from "../../schema/session.ts";
 import { checkChoices } from "../check-choices.ts";
+import { checkWorkspace } from "../check-workspace.ts";
 import { route } from "../route.ts";
 
 export const sessionRoutes = [
@@ -10,14 +11,15 @@ export const sessionRoutes = [
     method: "post",
     path: "/v1/sessions",
     summary: "Create a session",
-    body: sessionFields,
+    body: newSessionFields,
     status: 201,
     returns: session,
     async handle(call) {
       const { db, caller, body } = call;
       checkChoices(call, body);
       const id = randomUUID();
-      await db.sql.batch(insertSession(db.sql, id, caller.userId, body));
+      const workspace = checkWorkspace(call, body.workspace);
+      await db.sql.batch(insertSession(db.sql, id, caller.userId, { ...body, workspace }));
       return getSession(db.sql, caller, id);
     },
   }),

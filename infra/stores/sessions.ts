@@ -1,21 +1,26 @@
 import type { Page, PageQuery } from "../../schema/common.ts";
 import { found, Refusal } from "../../schema/refusal.ts";
-import type { Session, SessionFields } from "../../schema/session.ts";
+import type { NewSessionFields, Session, SessionFields } from "../../schema/session.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { ensureUser } from "./keys.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
+import { chooseWorkspace } from "./workspaces.ts";
 
 const sessions = (sql: Sql, scope: Scope) => sql`
-  select ordinal, id, user_id, agent, model, title, permission_mode, context, created_at, updated_at
+  select ordinal, id, user_id, agent, model, title, permission_mode, context, workspace_id, created_at, updated_at
   from sessions s where ${visible(sql, scope, "s.id")}`;
 
-export const insertSession = (sql: Sql, id: string, userId: string, fields: SessionFields): Query[] => [
-  ensureUser(sql, userId),
-  sql`insert into sessions (id, user_id, agent, model, title, permission_mode, context)
-    values (${id}, ${userId}, ${fields.agent ?? "main"}, ${fields.model ?? null}, ${fields.title ?? null},
+export function insertSession(sql: Sql, id: string, userId: string, fields: NewSessionFields): Query[] {
+  const workspace = chooseWorkspace(sql, userId, id, fields.workspace);
+  return [
+    ensureUser(sql, userId),
+    workspace.ensure,
+    sql`insert into sessions (id, user_id, workspace_id, agent, model, title, permission_mode, context)
+    values (${id}, ${userId}, ${workspace.id}, ${fields.agent ?? "main"}, ${fields.model ?? null}, ${fields.title ?? null},
       ${fields.permissionMode ?? "normal"}, ${json(sql, fields.context ?? {})})`,
-];
+  ];
+}
 
 export const getSession = async (sql: Sql, scope: Scope, id: string): Promise<Session> =>
   found(await one<Session>(sql`${sessions(sql, scope)} and id = ${id}`), "session", id);

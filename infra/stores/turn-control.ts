@@ -1,7 +1,7 @@
 // What callers do to turns: send a message, cancel, fail and resume.
 import { randomUUID } from "node:crypto";
 import type { Part, SendMode } from "../../schema/message.ts";
-import type { SessionFields } from "../../schema/session.ts";
+import type { NewSessionFields } from "../../schema/session.ts";
 import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json } from "../postgres/connect.ts";
@@ -12,7 +12,7 @@ import { insertSession } from "./sessions.ts";
 export interface Input {
   sessionId: string;
   /** Creates the session in the same transaction. */
-  newSession?: SessionFields;
+  newSession?: NewSessionFields;
   userId: string;
   role: "user" | "assistant";
   parts: Part[];

@@ -22,6 +22,7 @@ const events = await session.until("approval.requested");
 /** One object of the owner's for each kind of path. A new kind must be added here. */
 const ids = {
   sessions: session.id,
+  workspaces: (await owner.get(`/v1/sessions/${session.id}`)).workspaceId,
   messages: messageId,
   turns: turnId,
   approvals: events.at(-1).approvalId,

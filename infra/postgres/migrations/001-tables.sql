@@ -36,6 +36,7 @@ create table sessions (
   title text,
   permission_mode text not null,
   context json not null,
+  workspace_id uuid not null,
   head_id uuid,
   last_event bigint not null default 0,
   pruned_event bigint not null default 0,
