@@ -20,7 +20,10 @@ export async function workflowBundle(home: string, logger: Logger): Promise<{ co
   const kept = readHomeFile(home, "workflow-bundle");
   if (kept?.startsWith(stamp)) return { code: kept.slice(stamp.length) };
 
+  // Temporal's bundler touches a deprecated field of node:fs, and the warning would be a new user's first line.
+  process.noDeprecation = true;
   const { code } = await bundleWorkflowCode({ workflowsPath: join(root, "workflows/index.ts"), logger });
+  process.noDeprecation = false;
   mkdirSync(home, { recursive: true, mode: 0o700 });
   writeHomeFile(home, "workflow-bundle", stamp + code);
   return { code };
