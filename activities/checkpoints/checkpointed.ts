@@ -1,0 +1,21 @@
+import type { Backend } from "../../infra/backend.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { CallRef } from "./record.ts";
+
+const recorder = () => import("./record.ts");
+
+/** Lets a rewind take back what the tool does to the workspace: to the path that it names or, if it names none, to any. */
+export const checkpointed = (tool: Tool): Tool => ({
+  ...tool,
+  async run(input, context, backend) {
+    if (!backend.config.current.checkpoints.enabled || (await tool.check(input))) return tool.run(input, context, backend);
+    const call = { sessionId: context.sessionId, callId: context.idempotencyKey };
+    return (await recorder()).recordChanges(backend, call, tool.subjects?.(input).path, () => {
+      context.signal.throwIfAborted();
+      return tool.run(input, context, backend);
+    });
+  },
+});
+
+export const checkpointCutOff = async (backend: Backend, call: CallRef): Promise<void> =>
+  (await recorder()).recordCutOff(backend, call);
