@@ -4,6 +4,7 @@ import { enableCompileCache } from "node:module";
 import { Command } from "commander";
 import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
+import { addCheckpointCommands } from "./checkpoints.ts";
 import { addKeyCommands } from "./keys.ts";
 import type { RunOptions } from "./run.ts";
 
@@ -37,6 +38,7 @@ program
   .option("-w, --workspace <name>", "work in this workspace")
   .option("--here", "work in the current folder")
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
+addCheckpointCommands(program);
 addKeyCommands(program);
 
 try {

@@ -10,11 +10,13 @@ export const rewindBody = z.strictObject({
   files: z.boolean().default(true).describe("Also take back what the session has done to files since then."),
 });
 
-export const forkBody = z.strictObject({
-  turnId: id.optional().describe("Without it, the latest turn that has ended."),
-  at: at.default("end"),
-  title: z.string().max(500).optional(),
-}).refine((body) => body.turnId || body.at === "end", { path: ["turnId"], error: 'Required when `at` is "start"' });
+export const forkBody = z
+  .strictObject({
+    turnId: id.optional().describe("Without it, the latest turn that has ended."),
+    at: at.default("end"),
+    title: z.string().max(500).optional(),
+  })
+  .refine((body) => body.turnId || body.at === "end", { path: ["turnId"], error: 'Required when `at` is "start"' });
 
 const skipReason = z.enum(["changed_by_others", "not_kept", "failed"]);
 export type SkipReason = z.infer<typeof skipReason>;
@@ -23,7 +25,9 @@ export const rewound = z
   .object({
     headId: id.nullable().describe("The last message of the conversation now."),
     restored: z.array(z.string()).describe("The paths that were put back or removed."),
-    skipped: z.array(z.object({ path: z.string(), reason: skipReason })).describe("The paths that are not as they were."),
+    skipped: z
+      .array(z.object({ path: z.string(), reason: skipReason }))
+      .describe("The paths that are not as they were."),
   })
   .meta({ id: "Rewound" });
 export type Rewound = z.infer<typeof rewound>;

@@ -1,5 +1,7 @@
 import { z } from "zod";
+import { checkpoints } from "./config/checkpoints.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
+import { web } from "./config/web.ts";
 import { duration } from "./duration.ts";
 
 /** What a tool's `execute` gets beside its input. Nothing here comes from the model. */
@@ -101,6 +103,8 @@ export const configSchema = z.strictObject({
     .transform((agents): Record<string, AgentConfig> => ({ main: {}, ...agents })),
   tools: z.record(name, tool).default({}),
   toolCatalog,
+  web,
+  checkpoints,
   limits: limits.prefault({}),
 });
 

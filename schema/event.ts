@@ -20,6 +20,7 @@ export const sessionEvent = z
     of("tool.finished", { ...call, status: callResultStatus, output: z.string(), blobId: id.nullable() }),
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),
+    of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),
     of("approval.requested", { approvalId: id, ...call, input: jsonObject }),
     of("approval.resolved", { approvalId: id, status: approvalStatus }),
     of("turn.waiting", { waitingFor, until: z.iso.datetime() }),

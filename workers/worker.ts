@@ -1,11 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { sweepCheckpoints, sweepEveryMs } from "../activities/checkpoints/sweep.ts";
 import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { loadProvider } from "../activities/providers/load-provider.ts";
 import type { Backend } from "../infra/backend.ts";
 import { log } from "../infra/log.ts";
+import { repeat } from "../infra/repeat.ts";
 import { SetupError } from "../infra/settings.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { workerOptions } from "../temporal.config.ts";
@@ -65,6 +67,7 @@ export async function prepareWorker(home: string) {
       activities,
     });
     const stopped = worker.run();
+    const stopSweeping = repeat("Sweeping checkpoints", sweepEveryMs, () => sweepCheckpoints(backend.db.sql, home));
     const plain = { ...backend.link };
     Object.assign(backend.link, { client, eager: true });
 
@@ -73,7 +76,7 @@ export async function prepareWorker(home: string) {
       async stop() {
         Object.assign(backend.link, plain);
         worker.shutdown();
-        await stopped;
+        await Promise.all([stopped, stopSweeping()]);
         await connection.close();
       },
     };

@@ -8,7 +8,8 @@ const recorder = () => import("./record.ts");
 export const checkpointed = (tool: Tool): Tool => ({
   ...tool,
   async run(input, context, backend) {
-    if (!backend.config.current.checkpoints.enabled || (await tool.check(input))) return tool.run(input, context, backend);
+    if (!backend.config.current.checkpoints.enabled || (await tool.check(input)))
+      return tool.run(input, context, backend);
     const call = { sessionId: context.sessionId, callId: context.idempotencyKey };
     return (await recorder()).recordChanges(backend, call, tool.subjects?.(input).path, () => {
       context.signal.throwIfAborted();

@@ -10,7 +10,12 @@ function treeOf(store: Store, id: string | undefined): Tree {
 }
 
 /** The paths that differ between two scans. Folders with equal trees are not entered. */
-export function* diff(store: Store, from: string | undefined, to: string | undefined, prefix = ""): Generator<FileChange> {
+export function* diff(
+  store: Store,
+  from: string | undefined,
+  to: string | undefined,
+  prefix = "",
+): Generator<FileChange> {
   if (from === to) return;
   const [before, after] = [treeOf(store, from), treeOf(store, to)];
   for (const name of new Set([...before.keys(), ...after.keys()])) {

@@ -60,7 +60,11 @@ function readFile(path: Buffer, size: number): Buffer | undefined {
 }
 
 /** What is at a path. `keep` takes the content and gives its hash. Without it, a file is not read. */
-export function versionOf(path: Buffer, stats: Stats, keep: ((data: Buffer) => string) | undefined): NonNullable<Version> {
+export function versionOf(
+  path: Buffer,
+  stats: Stats,
+  keep: ((data: Buffer) => string) | undefined,
+): NonNullable<Version> {
   if (stats.isDirectory()) return `folder:${modeOf(stats)}`;
   const isLink = stats.isSymbolicLink();
   if (!isLink && !stats.isFile()) return "unseen";

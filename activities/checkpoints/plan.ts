@@ -27,14 +27,15 @@ export function stepsByPath(sets: readonly ChangeSet[]): Map<string, Step[]> {
  * meet, someone else changed the path, and their version is where it stops.
  */
 export function walkBack(current: Version, steps: readonly Step[]): { target: Version; stopped?: SkipReason } {
-  if (isKept(current) && current === steps[0]!.before) return { target: current };
   let [at, target] = [current, current];
+  const stop = (stopped: SkipReason) =>
+    isKept(target) && target === steps[0]!.before ? { target } : { target, stopped };
   for (const { before, after, contested } of steps.toReversed()) {
     // Content that is not kept must not be replaced either, since no undo could bring it back.
-    if (at === current && !isKept(after)) return { target, stopped: "not_kept" };
-    if (at !== after || contested) return { target, stopped: "changed_by_others" };
+    if (at === current && !isKept(after)) return stop("not_kept");
+    if (at !== after || contested) return stop("changed_by_others");
     at = before;
     if (isKept(at)) target = at;
   }
-  return isKept(at) ? { target } : { target, stopped: "not_kept" };
+  return isKept(at) ? { target } : stop("not_kept");
 }

@@ -26,7 +26,7 @@ const latestNote = "latest";
 /** Stands for all that a call did when the workspace could not be scanned, so that a rewind says so. */
 const unknownChanges: FileChange[] = [[".", "unseen", "unseen"]];
 
-async function open(backend: Backend, sessionId: string): Promise<Scan> {
+async function open(backend: Backend, sessionId: string) {
   const workspace = await patiently(() => workspaceOf(backend, sessionId));
   return { workspace, store: new Store(backend.home, workspace.id), config: backend.config.current.checkpoints };
 }
@@ -50,10 +50,19 @@ async function finish({ db }: Backend, place: Scan, call: CallRef, before: ScanN
   place.store.dropNote(call.callId);
 }
 
-const warn = (call: CallRef) => (err: unknown) => void log.warn({ ...call, err }, "no checkpoint of this call");
+const warn =
+  (call: CallRef) =>
+  (err: unknown): undefined => {
+    log.warn({ ...call, err }, "no checkpoint of this call");
+  };
 
 /** Runs `work`, which changes the file at `path` or, without one, any file. A failed checkpoint does not stop it. */
-export async function recordChanges<T>(backend: Backend, call: CallRef, path: string | undefined, work: () => Promise<T>) {
+export async function recordChanges<T>(
+  backend: Backend,
+  call: CallRef,
+  path: string | undefined,
+  work: () => Promise<T>,
+) {
   const place = await open(backend, call.sessionId);
   const { workspace, store } = place;
   const only = path && pathBytes(relative(workspace.root, resolvePath(workspace, path, "write"))).split("/");

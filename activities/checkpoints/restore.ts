@@ -1,6 +1,7 @@
 import type { ChangeSet } from "../../infra/stores/file-changes.ts";
 import type { FileChange, SkipReason, Version } from "../../schema/checkpoint.ts";
 import { Folder } from "./folder.ts";
+import { guardOf } from "./guard.ts";
 import { stepsByPath, walkBack } from "./plan.ts";
 import { currentVersion, isFolder, putVersion, remove } from "./put-version.ts";
 import type { Scan } from "./scan.ts";
@@ -39,11 +40,13 @@ export async function restore({ workspace, store, config, note, pause }: Restore
   }
 
   const earlier = new Map(store.getNote<FileChange[]>(note)?.map(([path, from, to]) => [path, { from, to }]));
+  const isGuarded = guardOf(workspace);
   const plan: FileChange[] = [];
   const reached = new Map<string, Version>();
   // In this order, a folder comes before what is in it.
   for (const [path, steps] of [...stepsByPath(sets)].toSorted(([a], [b]) => (a < b ? -1 : 1))) {
     await attempt(path, () => {
+      if (isGuarded(path)) return void skipped.set(path, "not_kept");
       const now = read(path);
       const done = earlier.get(path);
       const from = done && done.to === now ? done.from : now;

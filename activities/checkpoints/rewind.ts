@@ -1,4 +1,3 @@
-
 import type { Backend } from "../../infra/backend.ts";
 import { type Db, transaction } from "../../infra/postgres/db.ts";
 import { changesSince, recordRestore } from "../../infra/stores/file-changes.ts";

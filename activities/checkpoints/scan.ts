@@ -3,8 +3,8 @@ import { setImmediate as breathe } from "node:timers/promises";
 import ignore from "ignore";
 import { pathText } from "../../schema/checkpoint.ts";
 import type { CheckpointConfig } from "../../schema/config/checkpoints.ts";
-import type { Workspace } from "../workspace/workspace.ts";
 import { Folder, outOfReach, stampOf, versionOf } from "./folder.ts";
+import { type Bounds, guardOf } from "./guard.ts";
 import { type Entry, type Store, type Tree, unless } from "./store.ts";
 
 const maxDepth = 100;
@@ -14,8 +14,11 @@ const settlesInMs = 2000;
 const sliceMs = 8;
 const unseen: Entry = { version: "unseen", detail: "" };
 
+/** A bare repository, or a `.git` under another name. */
+const isGitFolder = (names: string[]) => ["HEAD", "objects", "refs"].every((name) => names.includes(name));
+
 export interface Scan {
-  workspace: Pick<Workspace, "root" | "hidden" | "readOnly">;
+  workspace: Bounds;
   store: Store;
   config: CheckpointConfig;
   /** The names on the way to the one path to look at. Without them, the scan takes in the whole workspace. */
@@ -25,7 +28,7 @@ export interface Scan {
 /** Saves the workspace as it is now, and gives the hash of its tree. What `earlier` shows to be unchanged is not read. */
 export async function scan({ workspace, store, config, only }: Scan, earlier?: string): Promise<string> {
   const excluded = ignore({ allowRelativePaths: true }).add(only ? [] : config.excludeFolders);
-  const guarded = new Set([...workspace.hidden, ...workspace.readOnly]);
+  const isGuarded = guardOf(workspace);
   const left = { files: config.maxFiles, bytes: config.maxBytes };
   let sliceEnd = performance.now() + sliceMs;
 
@@ -35,7 +38,10 @@ export async function scan({ workspace, store, config, only }: Scan, earlier?: s
     const stamp = stampOf(stats);
     if (old?.detail === stamp && !(fits && old.version.startsWith("unkept"))) return old;
     const settled = stats.ctimeMs < Date.now() - settlesInMs;
-    return { version: versionOf(path, stats, fits ? (data) => store.put(data) : undefined), detail: settled ? stamp : "" };
+    return {
+      version: versionOf(path, stats, fits ? (data) => store.put(data) : undefined),
+      detail: settled ? stamp : "",
+    };
   }
 
   async function folderEntry(parent: Folder, names: string[], stats: Stats, old: Entry | undefined): Promise<Entry> {
@@ -46,18 +52,19 @@ export async function scan({ workspace, store, config, only }: Scan, earlier?: s
   }
 
   async function walk(folder: Folder, names: string[], oldId: string | undefined): Promise<string | undefined> {
-    const listed = only?.slice(names.length, names.length + 1) ?? unless(outOfReach, () => readdirSync(folder.at("."), "latin1"));
-    if (!listed) return undefined;
+    const listed =
+      only?.slice(names.length, names.length + 1) ?? unless(outOfReach, () => readdirSync(folder.at("."), "latin1"));
+    if (!listed || (names.length > 0 && isGitFolder(listed))) return undefined;
     if ((left.files -= listed.length) < 0) throw new Error("The workspace has more files than checkpoints.maxFiles.");
     const old = oldId ? store.getTree(oldId) : undefined;
+    const prefix = names.map((name) => `${name}/`).join("");
     const tree = new Map<string, Entry>();
     for (const name of listed) {
       if (performance.now() > sliceEnd) {
         await breathe();
         sliceEnd = performance.now() + sliceMs;
       }
-      if (name.toLowerCase() === ".git") continue;
-      if (guarded.size > 0 && guarded.has(`${workspace.root}/${pathText([...names, name].join("/"))}`)) continue;
+      if (name.toLowerCase() === ".git" || isGuarded(prefix + name)) continue;
       const path = folder.at(name);
       const stats = unless(outOfReach, () => lstatSync(path, { throwIfNoEntry: false }) ?? null);
       if (stats === null) continue;

@@ -41,6 +41,7 @@ export async function sweepCheckpoints(sql: Sql, dataFolder: string, now = Date.
       if (tree) await markTree(store, tree, used);
     }
     for (const { version } of await versionsInUse(sql, workspaceId)) used.add(contentOf(version));
-    for (const id of objects) if (!used.has(id)) await removeIfOlder(join(store.folder, "objects", id), sweepEveryMs, now);
+    for (const id of objects)
+      if (!used.has(id)) await removeIfOlder(join(store.folder, "objects", id), sweepEveryMs, now);
   }
 }

@@ -36,7 +36,8 @@ export function createToolRegistry(): ToolRegistry {
       threads?.retire();
       threads = config.snapshot && Object.keys(config.tools).length > 0 ? new ToolThreads(config.snapshot) : undefined;
       // A tool in the config replaces a built-in one of the same name.
-      versions.set(config, [...builtInTools, ...(threads ? configTools(config, threads) : [])]);
+      const offered = builtInTools.filter((tool) => tool.offered?.(config) ?? true);
+      versions.set(config, [...offered, ...(threads ? configTools(config, threads) : [])]);
     }
     const selection = { tools: versions.get(config)!, entries: agent.tools, defined: Object.keys(config.tools) };
     return selectTools(selection, config.toolCatalog);

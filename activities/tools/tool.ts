@@ -1,6 +1,6 @@
 import type { Backend } from "../../infra/backend.ts";
 import type { CallResult } from "../../infra/stores/tool-calls.ts";
-import type { Risk, ToolContext } from "../../schema/config.ts";
+import type { Config, Risk, ToolContext } from "../../schema/config.ts";
 import type { ToolTraits } from "../permissions/tool-traits.ts";
 import type { ToolSpec } from "../providers/provider.ts";
 import type { Family } from "./catalog/family.ts";
@@ -8,6 +8,8 @@ import type { Family } from "./catalog/family.ts";
 export interface Tool extends ToolSpec, ToolTraits {
   /** Without one, the tool is always in view. With one, the model finds it in the catalog. */
   family?: Family;
+  /** False hides a tool that this config gives nothing to work with. */
+  offered?(this: void, config: Config): boolean;
   risk: Risk;
   idempotent: boolean;
   timeoutMs: number;

@@ -39,7 +39,9 @@ export async function search(config: SearchConfig, query: string, count: number,
     .filter(({ url }) => /^https?:/i.test(url) && URL.canParse(url))
     .slice(0, count)
     .map(({ title, url, content, description }) =>
-      [`Title: ${line(title, 200)}`, `URL: ${new URL(url).href}`, `Text: ${line(content || description, 800)}`].join("\n"),
+      [`Title: ${line(title, 200)}`, `URL: ${new URL(url).href}`, `Text: ${line(content || description, 800)}`].join(
+        "\n",
+      ),
     );
   return listed.join("\n\n") || "Nothing was found.";
 }

@@ -3,6 +3,7 @@ import { adminRoutes } from "./admin.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
+import { checkpointRoutes } from "./checkpoints.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
@@ -14,6 +15,7 @@ import { workspaceRoutes } from "./workspaces.ts";
 export const routes: Route[] = [
   ...chatRoutes,
   ...sessionRoutes,
+  ...checkpointRoutes,
   ...exportRoutes,
   ...messageRoutes,
   ...eventRoutes,

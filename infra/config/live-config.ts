@@ -44,6 +44,7 @@ export async function watchConfig(path: string | undefined, complete: CompleteCo
   const finish = (config: Config) => {
     const completed = complete(config);
     guardSecrets(...Object.values(completed.providers).map(({ apiKey }) => apiKey));
+    guardSecrets(completed.web.search?.apiKey);
     return completed;
   };
   if (!path) return { current: finish(configSchema.parse({})), close: async () => {} };

@@ -14,4 +14,3 @@ export function isPublicAddress(text: string): boolean {
   }
   return address.match(globalUnicast) && address.range() === "unicast";
 }
-

@@ -1,4 +1,3 @@
-import type postgres from "postgres";
 import type { Dispatcher, TurnStart } from "../temporal/dispatcher.ts";
 import type { Query, Sql } from "./connect.ts";
 import { asRefusal } from "./errors.ts";
@@ -18,10 +17,11 @@ export function createDb(sql: Sql, wakeups: Wakeups, dispatcher: Dispatcher): Db
   return db;
 }
 
-/** Makes everything that `work` does one transaction. */
+/** Makes everything that `work` does one transaction, or part of the one that `db` already is. */
 export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Promise<T> {
+  if ("savepoint" in db.sql) return work(db);
   const effects: ((db: Db) => void)[] = [];
-  const { result } = await (db.sql as postgres.Sql).begin(async (sql) => ({
+  const { result } = await db.sql.begin(async (sql) => ({
     result: await work({ ...db, sql, afterCommit: (effect) => void effects.push(effect) }),
   }));
   for (const effect of effects) db.afterCommit(effect);

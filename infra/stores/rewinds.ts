@@ -51,7 +51,8 @@ export async function undoRewindHead(db: Db, sessionId: string): Promise<Move> {
       returning from_head as head_id, case when files then created_at end as since, clock_timestamp() as moved_at)`;
   const moved = await moveHead(db, sessionId, true, move);
   if (moved) return moved;
-  const message = 'The session was not rewound, or has gone on since. To return to a rewound turn, rewind to its "end".';
+  const message =
+    'The session was not rewound, or has gone on since. To return to a rewound turn, rewind to its "end".';
   throw new Refusal(409, "nothing_to_undo", message);
 }
 

@@ -29,7 +29,7 @@ export const listSessions = (sql: Sql, scope: Scope, query: PageQuery): Promise<
   paged(sql, sessions(sql, scope), query, "newest first");
 
 /** Members talk in a session, and only its owner changes or deletes it. */
-async function requireOwner(sql: Sql, userId: string, id: string): Promise<void> {
+export async function requireOwner(sql: Sql, userId: string, id: string): Promise<void> {
   const session = await getSession(sql, { userId }, id);
   if (session.userId !== userId) throw new Refusal(403, "forbidden", "Only the session's owner may do this.");
 }

@@ -6,6 +6,7 @@ import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
+import { refuseIfRewound } from "./rewinds.ts";
 import { requireSession } from "./scope.ts";
 import { insertSession } from "./sessions.ts";
 
@@ -97,6 +98,7 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
       from turns where id = ${turnId} and status <> 'failed'`,
     sql`select refuse(409, 'session_moved_on', format('The session has gone on with the turn "%s".', later.id))
       from turns t join turns later using (session_id) where t.id = ${turnId} and later.started_at > t.started_at`,
+    refuseIfRewound(sql, turnId),
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
     sql`update turns set resumes = ${turnId} where id = ${id}`,
     sql`select advance_session(${sessionId})`,

@@ -31,6 +31,7 @@ const ids = {
 /** Valid bodies, so that a request gets as far as the check of its owner. */
 const bodies = {
   "/v1/sessions/{id}/messages": { content: "Hi" },
+  "/v1/sessions/{id}/rewind": { turnId },
   "/v1/approvals/{id}": { decision: "allow" },
 };
 

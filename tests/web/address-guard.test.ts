@@ -41,14 +41,23 @@ test("an IPv4 address is judged alike inside IPv6, and no private range has a ga
       assert.equal(isPublicAddress(`${carrier}${prefix}.${c}.${d}`), false);
     }
   });
-  fc.assert(property, { seed: 1 });
+  return fc.assert(property, { seed: 1 });
 });
 
 test("a list names a host by name, port or subdomain, and nothing that only looks like it", () => {
-  const hosts = web.parse({ allowedHosts: ["A.test", "*.b.test", "c.test:443", "[::1]:81", "bücher.test"] }).allowedHosts;
+  const hosts = web.parse({
+    allowedHosts: ["A.test", "*.b.test", "c.test:443", "[::1]:81", "bücher.test"],
+  }).allowedHosts;
   const named = (url) => namesHost(hosts, new URL(url));
   const yes = ["http://a.test:9", "http://x.y.b.test", "https://c.test", "http://[::1]:81", "http://BÜCHER.test"];
-  const no = ["http://x.a.test", "http://a.test.x", "http://a.test@x", "http://xb.test", "http://b.test", "http://c.test"];
+  const no = [
+    "http://x.a.test",
+    "http://a.test.x",
+    "http://a.test@x",
+    "http://xb.test",
+    "http://b.test",
+    "http://c.test",
+  ];
   assert.deepEqual([...yes, ...no].filter(named), yes);
   for (const bad of ["https://a.test", "a.test/path", "*", "", "a.test:99999"]) {
     assert.match(web.safeParse({ privateHosts: [bad] }).error.message, /Expected a host/);
@@ -56,7 +65,15 @@ test("a list names a host by name, port or subdomain, and nothing that only look
 });
 
 test("loopback is refused however it is spelled, resolved or redirected to, before any connection", async () => {
-  const spellings = ["127.0.0.1", "127.1", "2130706433", "0x7f.0.0.1", "[::ffff:127.0.0.1]", "inner.test", "outer.test"];
+  const spellings = [
+    "127.0.0.1",
+    "127.1",
+    "2130706433",
+    "0x7f.0.0.1",
+    "[::ffff:127.0.0.1]",
+    "inner.test",
+    "outer.test",
+  ];
   for (const host of spellings) await assert.rejects(get(`http://${host}:${inner.port}/`), AddressRefused, host);
   for (const path of ["/to-address", "/to-name", "/to-data"]) {
     await assert.rejects(get(`http://outer.test:${outer.port}${path}`), AddressRefused, path);

@@ -1,6 +1,8 @@
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
+import { webFetch } from "./web-fetch.ts";
+import { webSearch } from "./web-search.ts";
 
 /** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
-export const builtInTools: Tool[] = [currentTime, readOutput];
+export const builtInTools: Tool[] = [currentTime, readOutput, webFetch, webSearch];
