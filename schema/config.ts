@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { checkpoints } from "./config/checkpoints.ts";
+import { sandboxConfig } from "./config/sandbox.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
 import { duration } from "./duration.ts";
@@ -105,6 +106,7 @@ export const configSchema = z.strictObject({
   toolCatalog,
   web,
   checkpoints,
+  sandbox: sandboxConfig,
   limits: limits.prefault({}),
 });
 

@@ -17,6 +17,7 @@ export const sessionEvent = z
     of("reasoning.delta", { text: z.string() }),
     of("step.finished", { step: z.int(), text: z.string(), model: z.string().nullable(), usage: usage.nullable() }),
     of("tool.started", { ...call, input: jsonObject }),
+    of("tool.output", { ...call, text: z.string() }),
     of("tool.finished", { ...call, status: callResultStatus, output: z.string(), blobId: id.nullable() }),
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),

@@ -1,6 +1,8 @@
+import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import type { Check } from "./check.ts";
 
 /** The checks that need a good config. They run side by side, and are reported in this order. */
 export const checks: Record<string, Check> = {
+  sandbox: checkSandbox,
   // One line for each subject, such as `sandbox: checkSandbox`.
 };

@@ -43,16 +43,18 @@ const unless = (code: string) => (error: NodeJS.ErrnoException) => {
 };
 
 const notAFile = (path: string, stats: Stats) =>
-  new Refusal(400, "not_a_file", `path: ${path} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
+  stats.isDirectory()
+    ? new Refusal(400, "is_a_folder", `path: ${path} is a folder.`)
+    : new Refusal(400, "not_a_file", `path: ${path} is not a regular file.`);
 
 /** Opens a regular file for reading. The caller closes it. */
-export async function openFile(workspace: Workspace, path: string): Promise<{ file: FileHandle; size: number }> {
+export async function openFile(workspace: Workspace, path: string): Promise<FileHandle & { size: number }> {
   const real = resolvePath(workspace, path);
   const file = await inFolder(dirname(real), (folder) =>
     open(join(folder, basename(real)), O_RDONLY | O_NOFOLLOW | O_NONBLOCK),
   ).catch(explain(path));
   const stats = await file.stat();
-  if (stats.isFile()) return { file, size: stats.size };
+  if (stats.isFile()) return Object.assign(file, { size: stats.size });
   await file.close();
   throw notAFile(path, stats);
 }

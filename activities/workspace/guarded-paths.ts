@@ -2,10 +2,13 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import type { Backend } from "../../infra/backend.ts";
+import type { LiveConfig } from "../../infra/config/live-config.ts";
 import { isLink, isWithin, realPath } from "./real-path.ts";
 
-export type Installation = Pick<Backend, "home" | "config">;
+export interface Installation {
+  home: string;
+  config: Pick<LiveConfig, "current">;
+}
 
 const codeFolder = resolve(import.meta.dirname, "../..");
 const codeNames = "activities api cli infra schema workers workflows node_modules package.json temporal.config.ts";

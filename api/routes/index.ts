@@ -9,6 +9,7 @@ import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { messageRoutes } from "./messages.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { todoRoutes } from "./todos.ts";
 import { turnRoutes } from "./turns.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
@@ -23,6 +24,7 @@ export const routes: Route[] = [
   ...approvalRoutes,
   ...blobRoutes,
   ...workspaceRoutes,
+  ...todoRoutes,
   ...keyRoutes,
   ...adminRoutes,
 ];

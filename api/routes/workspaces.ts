@@ -1,5 +1,5 @@
+import { addAbortListener } from "node:events";
 import { rm } from "node:fs/promises";
-import { Readable } from "node:stream";
 import { z } from "zod";
 import { listFolder, openFile, removeFile, saveFile } from "../../activities/workspace/files.ts";
 import { openWorkspace, storageOf } from "../../activities/workspace/workspace.ts";
@@ -65,10 +65,17 @@ export const workspaceRoutes = [
     query: atPath,
     mediaType: "application/octet-stream",
     handle: async (call) => openFile(await opened(call), call.query.path),
-    respond: ({ file }, { signal }) =>
-      new Response(Readable.toWeb(file.createReadStream({ signal })), {
+    respond(file, { signal }) {
+      addAbortListener(signal, () => void file.close());
+      async function* chunks() {
+        for (let read; (read = await file.read({ buffer: Buffer.alloc(65_536) })).bytesRead > 0;) {
+          yield read.buffer.subarray(0, read.bytesRead);
+        }
+      }
+      return new Response(ReadableStream.from(chunks()), {
         headers: { "content-type": "application/octet-stream", "x-content-type-options": "nosniff" },
-      }),
+      });
+    },
   }),
   route({
     method: "put",

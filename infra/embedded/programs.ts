@@ -12,6 +12,11 @@ const programs = {
     elsewhere: ["/usr/lib/postgresql/*/bin", "/usr/pgsql-*/bin", "/{opt/homebrew,usr/local}/opt/postgresql*/bin"],
   },
   temporal: { conda: ["temporalio-cli"], file: "temporal", elsewhere: [join(homedir(), ".temporalio/bin")] },
+  sandbox: {
+    conda: ["ripgrep", ...(process.platform === "linux" ? ["bubblewrap", "socat"] : [])],
+    file: "rg",
+    elsewhere: [],
+  },
 };
 
 export const isRoot = process.getuid?.() === 0;
@@ -21,9 +26,12 @@ const cacheFolder = () =>
   process.env.PERDURE_CACHE ||
   (isRoot ? "/var/cache/perdure" : join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "perdure"));
 
-function locate(file: string, elsewhere: string[] = []): string | undefined {
+/** The path of a program: in the folder `first`, on PATH, or in the newest folder that `elsewhere` matches. */
+export function locate(file: string, elsewhere: string[] = [], first?: string): string | undefined {
   const newestFirst = globSync(elsewhere).toSorted((a, b) => b.localeCompare(a, "en", { numeric: true }));
-  return [...(process.env.PATH ?? "").split(delimiter), ...newestFirst].map((dir) => join(dir, file)).find(existsSync);
+  return [...(first ? [first] : []), ...(process.env.PATH ?? "").split(delimiter), ...newestFirst]
+    .map((dir) => join(dir, file))
+    .find(existsSync);
 }
 
 function installWithConda(client: string, prefix: string, packages: string[]): void {
@@ -54,7 +62,7 @@ export function programFolder(name: keyof typeof programs): string {
   const command =
     process.platform === "darwin" ? "brew install micromamba" : '"${SHELL}" <(curl -L micro.mamba.pm/install.sh)';
   throw new SetupError(
-    `Perdure needs ${name}, and found neither it nor a conda client to install it with. Run this, then start again:\n\n` +
+    `Perdure needs ${name === "sandbox" ? conda.join(", ") : name}, and found neither it nor a conda client to install it with. Run this, then start again:\n\n` +
       `  ${command}\n\nOr point PERDURE_DATABASE_URL and TEMPORAL_ADDRESS at servers of your own.`,
   );
 }

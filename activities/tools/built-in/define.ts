@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Backend } from "../../../infra/backend.ts";
+import type { CallResult } from "../../../infra/stores/tool-calls.ts";
 import { type Risk, type ToolContext, toJsonSchema } from "../../../schema/config.ts";
 import { describeIssues } from "../../../schema/refusal.ts";
 import type { ToolTraits } from "../../permissions/tool-traits.ts";
@@ -12,8 +13,18 @@ interface Definition<Input extends z.ZodType> extends ToolTraits<z.output<Input>
   risk: Risk;
   idempotent?: boolean;
   timeoutMs?: number;
+  offered?: Tool["offered"];
   /** Runs on the worker's event loop, so it must not block. */
   execute(input: z.output<Input>, context: ToolContext, backend: Backend): unknown;
+}
+
+/** What `execute` returns to set the result's status or add files to it. */
+export class WholeResult {
+  readonly result: CallResult;
+
+  constructor(result: CallResult) {
+    this.result = result;
+  }
 }
 
 export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<Input>): Tool {
@@ -26,6 +37,7 @@ export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<In
     risk,
     idempotent,
     timeoutMs,
+    offered: definition.offered,
     approver,
     category,
     subjects: subjects && ((value) => subjects(input.parse(value))),
@@ -37,7 +49,8 @@ export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<In
     async run(value, context, backend) {
       const parsed = input.safeParse(value);
       if (!parsed.success) return invalidInput(describeIssues(parsed.error.issues));
-      return { status: "ok", output: asOutput(await definition.execute(parsed.data, context, backend)) };
+      const returned = await definition.execute(parsed.data, context, backend);
+      return returned instanceof WholeResult ? returned.result : { status: "ok", output: asOutput(returned) };
     },
   };
 }

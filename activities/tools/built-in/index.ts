@@ -1,3 +1,4 @@
+import { codingTools } from "../coding/index.ts";
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
@@ -5,4 +6,4 @@ import { webFetch } from "./web-fetch.ts";
 import { webSearch } from "./web-search.ts";
 
 /** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
-export const builtInTools: Tool[] = [currentTime, readOutput, webFetch, webSearch];
+export const builtInTools: Tool[] = [...codingTools, currentTime, readOutput, webFetch, webSearch];

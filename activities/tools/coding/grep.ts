@@ -1,0 +1,52 @@
+import { z } from "zod";
+import { workspacePath } from "../../../schema/workspace.ts";
+import { sandboxPrograms } from "../../sandbox/programs.ts";
+import { onlyFiles, ripgrep, searchTarget } from "../../sandbox/ripgrep.ts";
+import { type Workspace, workspaceOf } from "../../workspace/workspace.ts";
+import { defineBuiltIn } from "../built-in/define.ts";
+
+const input = z.object({
+  pattern: z.string().min(1).max(10_000),
+  path: workspacePath.optional(),
+  glob: z.string().min(1).max(1000).optional().describe("Only these files, such as *.ts"),
+  output: z.enum(["lines", "files", "counts"]).optional(),
+  context: z.int().min(0).max(50).optional().describe("Lines around each match"),
+  ignoreCase: z.boolean().optional(),
+  literal: z.boolean().optional(),
+  multiline: z.boolean().optional(),
+  limit: z.int().min(1).max(5000).optional(),
+});
+
+const outputs = { lines: "--line-number", files: "--files-with-matches", counts: "--count" };
+
+export async function searchFiles(workspace: Workspace, query: z.output<typeof input>, signal: AbortSignal) {
+  const { pattern, path = ".", glob, output = "lines", context = 0, limit = 200 } = query;
+  const target = searchTarget(workspace, path);
+  const args = [
+    ...["--with-filename", "--crlf", "--max-columns=500", "--max-columns-preview", outputs[output]],
+    ...[`--regexp=${pattern}`, `--context=${context}`],
+    ...(glob ? onlyFiles(glob, target) : []),
+    ...(query.ignoreCase ? ["--ignore-case"] : []),
+    ...(query.literal ? ["--fixed-strings"] : []),
+    ...(query.multiline ? ["--multiline", "--multiline-dotall"] : []),
+  ];
+  const found: string[] = [];
+  for await (const lines of ripgrep(workspace, args, target, signal)) {
+    if (found.push(...lines) > limit) break;
+  }
+  const shown = found.slice(0, limit).map((line) => line.replace(/\r$/, ""));
+  if (output !== "lines") shown.sort();
+  if (found.length > limit) shown.push(`[There are more than ${limit} lines. Narrow the search, or raise limit.]`);
+  return shown.join("\n") || "Nothing matches.";
+}
+
+export const grep = defineBuiltIn({
+  name: "grep",
+  description: "Searches files for a regular expression with ripgrep. Leaves out what .gitignore names.",
+  input,
+  risk: "read",
+  offered: () => Boolean(sandboxPrograms().rg),
+  subjects: ({ path = "." }) => ({ path }),
+  execute: async (query, { sessionId, signal }, backend) =>
+    searchFiles(await workspaceOf(backend, sessionId), query, signal),
+});
