@@ -42,7 +42,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   async function serve(route: Route, http: Context<Env>): Promise<Response> {
     const { req } = http;
     const { limits } = config.current;
-    const caller = await authenticate(req);
+    const caller = await (route.identify?.(backend, req) ?? authenticate(req));
     if (!withinRate(caller.userId, limits.requestsPerMinute)) {
       const message = `A user may send ${limits.requestsPerMinute} requests a minute (limits.requestsPerMinute).`;
       throw new Refusal(429, "rate_limited", message);

@@ -43,6 +43,7 @@ export function openApiDocument(routes: Route[]): object {
       operationId: method + path.replace("/v1", "").replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase()),
       summary,
       description: route.admin ? "Needs the admin key." : undefined,
+      security: route.identify && [],
       tags: [path.split("/")[2]],
       parameters: [
         ...parameters(route.params, "path"),

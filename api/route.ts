@@ -1,4 +1,4 @@
-import type { Context } from "hono";
+import type { Context, HonoRequest } from "hono";
 import type { z } from "zod";
 import type { Backend } from "../infra/backend.ts";
 import type { FollowEvents } from "../infra/event-log/event-reader.ts";
@@ -26,6 +26,8 @@ interface Definition<Params, Query, Body, Result> {
   path: string;
   summary: string;
   admin?: boolean;
+  /** For a request that proves itself by a signature: takes the place of the key. */
+  identify?(backend: Backend, request: HonoRequest): Promise<Caller>;
   params?: Params;
   query?: Query;
   body?: Body;

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
+import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
+import { profileName, profiles } from "./config/profiles.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
 import { duration } from "./duration.ts";
@@ -19,6 +21,7 @@ export interface ToolContext {
 }
 
 const name = z.string().regex(/^[a-zA-Z_][\w-]{0,63}$/, "Use up to 64 letters, digits, _ or -, and no digit first");
+export { name as toolName };
 const count = z.int().positive();
 
 export const modelRef = z
@@ -46,6 +49,8 @@ const agent = z.strictObject({
   model: modelRef.optional(),
   tools: z.array(z.string()).optional(),
   runtime: z.literal("native").optional(),
+  profile: profileName.optional(),
+  ...agentPermissions,
 });
 export type AgentConfig = z.output<typeof agent>;
 
@@ -69,6 +74,7 @@ const tool = z
     description: z.string(),
     input: toolInputSchema.prefault({ type: "object", properties: {} }),
     risk: risk.default("dangerous"),
+    ...toolPermissions,
     idempotent: z.boolean().default(false),
     timeout: duration.refine((ms) => ms > 0 && ms <= 86_400_000, "Must be above 0 and at most 24h").prefault("5m"),
     execute: z.custom<(input: never, context: ToolContext) => unknown>(
@@ -103,6 +109,8 @@ export const configSchema = z.strictObject({
     .default({})
     .transform((agents): Record<string, AgentConfig> => ({ main: {}, ...agents })),
   tools: z.record(name, tool).default({}),
+  permissions,
+  profiles,
   toolCatalog,
   web,
   checkpoints,

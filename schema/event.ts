@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { approvalStatus } from "./approval.ts";
+import { approvalRequest, approvalStatus } from "./approval.ts";
 import { id, jsonObject } from "./common.ts";
 import { callResultStatus } from "./message.ts";
 import { endStatus, turnError, usage, waitingFor } from "./turn.ts";
@@ -22,7 +22,7 @@ export const sessionEvent = z
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),
     of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),
-    of("approval.requested", { approvalId: id, ...call, input: jsonObject }),
+    of("approval.requested", { approvalId: id, ...call, input: jsonObject, ...approvalRequest.shape }),
     of("approval.resolved", { approvalId: id, status: approvalStatus }),
     of("turn.waiting", { waitingFor, until: z.iso.datetime() }),
     of("turn.ended", { status: endStatus, error: turnError.nullable(), usage: usage.nullable() }),

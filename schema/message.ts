@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
 
@@ -72,6 +73,7 @@ export const sendBody = z
     mode: sendMode.default("queue").describe("What to do when a turn is active. `store` never starts a turn."),
     role: z.enum(["user", "assistant"]).default("user").describe("`assistant` needs the mode `store`."),
     model: modelRef.optional(),
+    tools: clientTools.optional(),
   })
   .refine(({ mode, role }) => role === "user" || mode === "store", {
     path: ["role"],

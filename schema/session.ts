@@ -1,10 +1,9 @@
 import { z } from "zod";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
+import { permissionMode, reviewer } from "./config/permissions.ts";
+import { profileName } from "./config/profiles.ts";
 import { workspaceChoice } from "./workspace.ts";
-
-const permissionMode = z.enum(["explore", "normal", "trust"]);
-export type PermissionMode = z.infer<typeof permissionMode>;
 
 export const session = z
   .object({
@@ -14,6 +13,13 @@ export const session = z
     model: z.string().nullable(),
     title: z.string().nullable(),
     permissionMode,
+    reviewer,
+    planMode: z.boolean(),
+    profile: profileName.nullable(),
+    setByAdmin: z
+      .object({ agent: z.string(), permissionMode, reviewer })
+      .partial()
+      .describe("A user key cannot loosen these."),
     context: jsonObject,
     workspaceId: id,
     createdAt: time,
@@ -28,6 +34,9 @@ export const sessionFields = z
     model: modelRef.nullable(),
     title: z.string().max(500).nullable(),
     permissionMode,
+    reviewer: reviewer.describe("Who answers approvals. Only the admin key may grant `full_access`."),
+    planMode: z.boolean().describe("Offers only reading tools until the user approves a plan."),
+    profile: profileName.nullable(),
     context: jsonObject
       .refine((value) => JSON.stringify(value).length <= 16_384, "Must be at most 16,384 characters of JSON")
       .describe("Trusted JSON that tools receive. Only the admin key may set it."),
@@ -36,4 +45,4 @@ export const sessionFields = z
 export type SessionFields = z.infer<typeof sessionFields>;
 
 export const newSessionFields = sessionFields.extend({ workspace: workspaceChoice.optional() });
-export type NewSessionFields = z.infer<typeof newSessionFields>;
+export type NewSessionFields = z.infer<typeof newSessionFields> & Partial<Pick<Session, "setByAdmin">>;

@@ -1,4 +1,5 @@
 import type { Backend } from "../../infra/backend.ts";
+import type { ApprovalKind } from "../../schema/approval.ts";
 import type { ToolContext } from "../../schema/config.ts";
 
 /** What a call acts on, as the model wrote it. The permission check parses the command and resolves the path. */
@@ -14,6 +15,8 @@ export interface ToolTraits<Input = unknown> {
   approver?: "admin";
   /** Keeps the call from the `auto_review` model: a person decides it. */
   category?: "credentials" | "billing" | "outbound";
+  /** The tool never runs here. Its call waits as this kind of approval, and the answer is its result. */
+  waitsAs?: Exclude<ApprovalKind, "tool">;
   subjects?(this: void, input: Input): Subjects;
   /** Says why this input needs approval whatever the tool's risk, if it does. The mode `trust` and rules overrule it. */
   needsApproval?(

@@ -1,9 +1,12 @@
-import { hash } from "node:crypto";
-import type { CallResult, NewCall } from "../../infra/stores/tool-calls.ts";
-import type { Approval } from "../../schema/approval.ts";
+import type { Backend } from "../../infra/backend.ts";
+import type { Query, Sql } from "../../infra/postgres/connect.ts";
+import { type NewApproval, requestApproval } from "../../infra/stores/approvals.ts";
+import { auditCall, type Grounds } from "../../infra/stores/audit.ts";
+import { type CallResult, finishCall, type NewCall } from "../../infra/stores/tool-calls.ts";
+import type { TurnState } from "../../infra/stores/turn-state.ts";
 import type { PartOf } from "../../schema/message.ts";
-import type { PermissionMode } from "../../schema/session.ts";
-import { checkPermission } from "../permissions/check-permission.ts";
+import { judgeCall, type Judgement } from "../permissions/judge-call.ts";
+import { fingerprintOf } from "./fingerprint.ts";
 import { invalidInput, type Tool } from "./tool.ts";
 
 /** A call as the model made it. `fault` says why it must not run. */
@@ -12,47 +15,59 @@ export interface RequestedCall {
   fault?: string;
 }
 
-export interface PlannedCall extends NewCall {
+/** What keeps a call from running now. */
+export interface Hindrance {
   /** Set when the call will not run. */
   result?: CallResult;
-  /** Set when the call needs approval first. */
-  ask?: Approval["cause"];
+  denial?: Grounds;
+  /** Set when the call waits for someone. */
+  request?: NewApproval;
 }
 
+export type PlannedCall = NewCall & Hindrance;
+
 interface Circumstances {
+  backend: Backend;
+  state: TurnState;
   tools: Map<string, Tool>;
-  mode: PermissionMode;
   unknownFingerprints: Set<string>;
 }
 
-const sortKeys = (_key: string, value: unknown) =>
-  typeof value === "object" && value !== null && !Array.isArray(value)
-    ? Object.fromEntries(Object.entries(value).toSorted(([a], [b]) => (a < b ? -1 : 1)))
-    : value;
-
-/** The same for the same tool and input, whatever the order of its keys. */
-export const fingerprintOf = ({ name, input }: Pick<NewCall, "name" | "input">): string =>
-  hash("sha256", JSON.stringify([name, input], sortKeys), "base64url");
-
-export const noSuchTool = (name: string): CallResult => ({
-  status: "error",
-  output: `There is no tool named "${name}" that you can use.`,
+export const noSuchTool = (name: string): Hindrance => ({
+  result: { status: "error", output: `There is no tool named "${name}" that you can use.` },
 });
 
-/** Decides, for the journal, whether a call runs, waits for approval or is answered at once. */
+export function hindranceOf({ waitsAs }: Tool, judgement: Judgement): Hindrance | undefined {
+  switch (judgement.decision) {
+    case "invalid":
+      return { result: invalidInput(judgement.problem) };
+    case "deny":
+      return { result: { status: "denied", output: judgement.reason }, denial: judgement };
+    case "ask":
+      return { request: judgement.request };
+    case "allow":
+      return waitsAs && { request: { kind: waitsAs } };
+  }
+}
+
+export const journalHindrance = (sql: Sql, callId: string, hindrance: Hindrance, timeoutMs: number): Query[] => [
+  ...(hindrance.denial ? [auditCall(sql, callId, "denied", hindrance.denial)] : []),
+  ...(hindrance.result ? [finishCall(sql, callId, hindrance.result)] : []),
+  ...(hindrance.request ? [requestApproval(sql, callId, hindrance.request, timeoutMs)] : []),
+];
+
+/** Decides, for the journal, whether a call runs, waits for someone or is answered at once. */
 export async function planCall({ part, fault }: RequestedCall, circumstances: Circumstances): Promise<PlannedCall> {
   const { callId: id, name, input } = part;
-  const tool = circumstances.tools.get(name);
+  const { backend, state, tools, unknownFingerprints } = circumstances;
+  const tool = tools.get(name);
   const fingerprint = fingerprintOf(part);
   const call = { id, name, input, fingerprint, risk: tool?.risk ?? "dangerous", idempotent: tool?.idempotent ?? false };
-  if (!tool) return { ...call, result: noSuchTool(name) };
+  if (!tool) return { ...call, ...noSuchTool(name) };
   if (fault) return { ...call, result: invalidInput(fault) };
 
-  const repeatsUnknown = circumstances.unknownFingerprints.has(fingerprint);
-  const permission = checkPermission({ mode: circumstances.mode, risk: tool.risk, repeatsUnknown });
-  if (permission.decision === "allow") return call;
-  if (permission.decision === "deny") return { ...call, result: { status: "denied", output: permission.reason } };
-  // Nobody should be asked to approve input that the tool would refuse.
-  const problem = await tool.check(input);
-  return problem ? { ...call, result: invalidInput(problem) } : { ...call, ask: permission.cause };
+  const repeatsUnknown = unknownFingerprints.has(fingerprint);
+  const judgement = await judgeCall(backend, state, tool, { ...call, repeatsUnknown });
+  // A review takes a model call, so it happens in the call's own activity.
+  return judgement.decision === "ask" && judgement.reviewable ? call : { ...call, ...hindranceOf(tool, judgement) };
 }

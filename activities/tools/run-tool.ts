@@ -3,21 +3,28 @@ import { log } from "../../infra/log.ts";
 import type { Query } from "../../infra/postgres/connect.ts";
 import { changeSession } from "../../infra/postgres/db.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { requestApproval } from "../../infra/stores/approvals.ts";
-import { claimCall, fenceCall, finishCall, journalledCall } from "../../infra/stores/tool-calls.ts";
+import { auditCall } from "../../infra/stores/audit.ts";
+import { type CallResult, claimCall, fenceCall, journalledCall } from "../../infra/stores/tool-calls.ts";
 import { changeTurn, turnState } from "../../infra/stores/turn-state.ts";
 import type { CallOutcome, TurnRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
-import { checkPermission, higherRisk } from "../permissions/check-permission.ts";
+import { higherRisk } from "../permissions/check-permission.ts";
+import { clearCall } from "../permissions/clear-call.ts";
+import { turnTools } from "../profiles/equip.ts";
 import { findAgent } from "../routing/models.ts";
 import { outcomeOf } from "../turn/outcome.ts";
 import { watchTurn } from "../turn/watch-turn.ts";
 import { execute } from "./execute.ts";
-import { noSuchTool } from "./plan-calls.ts";
+import { hindranceOf, journalHindrance, noSuchTool } from "./plan-calls.ts";
 import { storeResult } from "./store-result.ts";
 
 /** Even a call that is safe to repeat is given up once it has taken this many workers with it. */
 const maxRuns = 5;
+
+const withEdit = (result: CallResult, input: object): CallResult => ({
+  ...result,
+  output: `${result.output}\n[Whoever approved this call changed its input to ${JSON.stringify(input)}]`,
+});
 
 /** Brings one journalled call to its result, or to the approval that it waits for. */
 export async function runTool(deps: Dependencies, ref: TurnRef & { callId: string }): Promise<CallOutcome> {
@@ -36,32 +43,34 @@ export async function runTool(deps: Dependencies, ref: TurnRef & { callId: strin
   const commit = async (queries: () => Query[], movesTurns = false) =>
     outcomeOf(await patiently(() => changeTurn(db, ref, queries(), { movesTurns })));
 
-  // The config may have changed since the call was journalled. The stricter of the two applies.
   const config = deps.config.current;
-  const tool = deps.tools(config, findAgent(config, state.agent) ?? { tools: [] }).get(call.name);
-  const risk = higherRisk(call.risk, tool?.risk ?? "dangerous");
-  const permission = checkPermission({ mode: state.permissionMode, risk, repeatsUnknown: call.repeatsUnknown });
-  const approved = permission.decision === "allow" || (permission.decision === "ask" && call.approval === "allowed");
-  if (call.status === "pending") {
-    if (!tool) return commit(() => [finishCall(sql, callId, noSuchTool(call.name))]);
-    if (permission.decision === "deny") {
-      return commit(() => [finishCall(sql, callId, { status: "denied", output: permission.reason })]);
-    }
-    if (permission.decision === "ask" && !approved) {
-      const until = new Date(Date.now() + config.limits.approvalTimeout);
-      return commit(() => [requestApproval(sql, callId, permission.cause, until)]);
-    }
+  const tool = turnTools(config, state, deps.tools(config, findAgent(config, state.agent) ?? { tools: [] })).get(
+    call.name,
+  );
+  const signal = watch.abortWhen(({ cancelling }) => cancelling);
+  const cleared = tool && (await clearCall(deps, state, tool, call));
+  const hindrance = cleared ? hindranceOf(tool, cleared) : noSuchTool(call.name);
+  if (hindrance && call.status === "pending") {
+    return commit(() => [
+      fenceCall(sql, callId, 0),
+      ...journalHindrance(sql, callId, hindrance, config.limits.approvalTimeout),
+    ]);
   }
 
-  const repeatable =
-    approved && call.runs < maxRuns && (risk === "read" || Boolean(call.idempotent && tool?.idempotent));
-  const [[claimed]] = await patiently(() =>
-    changeSession(db, { sessionId }, [claimCall(sql, callId, claim, repeatable)]),
+  // The config may have changed since the call was journalled. The stricter of the two applies.
+  const safeToRepeat = tool && (higherRisk(call.risk, tool.risk) === "read" || (call.idempotent && tool.idempotent));
+  const repeatable = !hindrance && call.runs < maxRuns && Boolean(safeToRepeat);
+  // An approval is in the audit log already.
+  const grounds = cleared?.decision === "allow" && !cleared.approved ? cleared : undefined;
+  const [, [claimed]] = await patiently(() =>
+    changeSession(db, { sessionId }, [
+      grounds ? auditCall(sql, callId, "allowed", grounds) : sql`select`,
+      claimCall(sql, callId, claim, repeatable),
+    ]),
   );
   if (!claimed?.run || !tool) return outcome;
 
   const { userId, context } = state;
-  const signal = watch.abortWhen(({ cancelling }) => cancelling);
   const started = performance.now();
   const result = await execute(
     tool,
@@ -79,7 +88,13 @@ export async function runTool(deps: Dependencies, ref: TurnRef & { callId: strin
   return commit(
     () => [
       fenceCall(sql, callId, claim),
-      ...storeResult(sql, sessionId, callId, result, config.limits.maxToolOutputChars),
+      ...storeResult(
+        sql,
+        sessionId,
+        callId,
+        call.edited ? withEdit(result, call.input) : result,
+        config.limits.maxToolOutputChars,
+      ),
       ...(signal.aborted ? [sql`select settle_cancel(${turnId})`] : []),
     ],
     signal.aborted,

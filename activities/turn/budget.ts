@@ -1,7 +1,7 @@
 import type { Limits } from "../../schema/config.ts";
 import { type HistoryMessage, partsOf } from "../../schema/message.ts";
 import type { TurnError } from "../../schema/turn.ts";
-import { fingerprintOf } from "../tools/plan-calls.ts";
+import { fingerprintOf } from "../tools/fingerprint.ts";
 
 /** A model that goes round in a circle of up to this many steps is caught. */
 const longestCircle = 3;

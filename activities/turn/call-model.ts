@@ -6,6 +6,7 @@ import { fenceStep, noteFailure } from "../../infra/stores/steps.ts";
 import { cleanText } from "../../schema/clean.ts";
 import type { StepOutcome, TurnRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
+import { instructed, limitsFor, offeredTools, turnTools } from "../profiles/equip.ts";
 import { compileRequest } from "../prompt/compile-request.ts";
 import { ModelError } from "../providers/failure.ts";
 import { streamModel } from "../providers/stream-model.ts";
@@ -42,11 +43,11 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
 
   const { state, history, shown } = open;
   const config = deps.config.current;
-  const { limits } = config;
+  const limits = limitsFor(config, state);
   const modelRef = chooseModel(config, state);
   const spent = spentBudget(step, history, limits);
   const agent = findAgent(config, state.agent);
-  const tools = deps.tools(config, agent ?? {});
+  const tools = turnTools(config, state, deps.tools(config, agent ?? {}));
 
   const fenced = new AbortController();
   const steered = watch.abortWhen((now) => now.writer !== attempt.writer || (now.steered && !spent));
@@ -58,9 +59,16 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
     const model = findModel(config, modelRef);
     if (!agent) throw new ModelError("unknown_agent", `The config no longer has the agent "${state.agent}".`);
     if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, modelRef));
-    const offered = [...tools.values()].filter(({ risk }) => state.permissionMode !== "explore" || risk === "read");
+    const offered = offeredTools(config, state, tools);
     const inView = toolsInView(offered, history, config.toolCatalog);
-    const request = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });
+    const request = compileRequest({
+      agent: instructed(config, state, agent),
+      model,
+      history,
+      tools: inView,
+      shown,
+      lastStep: spent?.message,
+    });
     for await (const event of streamModel(model.provider, request, { signal, idleMs: limits.modelIdleTimeout })) {
       answer.add(event);
     }
@@ -101,7 +109,7 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
 
   const flush = writer.close();
   const withCalls = answer.finish !== undefined && !spent;
-  const circumstances = { tools, mode: state.permissionMode, unknownFingerprints: open.unknownFingerprints };
+  const circumstances = { backend: deps, state, tools, unknownFingerprints: open.unknownFingerprints };
   const calls = await Promise.all((withCalls ? answer.calls : []).map((call) => planCall(call, circumstances)));
   const usage = answer.finish?.usage ?? null;
   return commitStep(deps, open, {

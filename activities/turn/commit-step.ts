@@ -2,7 +2,6 @@ import { log } from "../../infra/log.ts";
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { changeSession } from "../../infra/postgres/db.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { requestApproval } from "../../infra/stores/approvals.ts";
 import {
   completeUnlessSteered,
   endOverBudget,
@@ -11,13 +10,13 @@ import {
   type StepAttempt,
   type StepResult,
 } from "../../infra/stores/steps.ts";
-import { finishCall, insertCall, type NewCall, openCalls } from "../../infra/stores/tool-calls.ts";
+import { insertCall, type NewCall, openCalls } from "../../infra/stores/tool-calls.ts";
 import { changeTurn, type TurnState, turnState } from "../../infra/stores/turn-state.ts";
 import type { TurnError } from "../../schema/turn.ts";
 import type { Ended, StepFinished } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { chooseModel } from "../routing/models.ts";
-import type { PlannedCall } from "../tools/plan-calls.ts";
+import { journalHindrance, type PlannedCall } from "../tools/plan-calls.ts";
 import type { OpenStep } from "./begin-step.ts";
 import { outcomeOf } from "./outcome.ts";
 
@@ -54,7 +53,7 @@ export async function commitStep(deps: Dependencies, { attempt, state }: OpenSte
   const { db } = deps;
   const { sql } = db;
   const { calls, spent } = finished;
-  const until = new Date(Date.now() + deps.config.current.limits.approvalTimeout);
+  const { approvalTimeout } = deps.config.current.limits;
   const ending = () => (spent ? endOverBudget(sql, attempt, spent) : completeUnlessSteered(sql, attempt));
 
   const after = await patiently(() =>
@@ -66,8 +65,7 @@ export async function commitStep(deps: Dependencies, { attempt, state }: OpenSte
         ...finished.flush(sql),
         finishStep(sql, attempt, finished),
         ...calls.map((call) => insertCall(sql, state, attempt.step, call)),
-        ...calls.flatMap(({ id, result }) => (result ? [finishCall(sql, id, result)] : [])),
-        ...calls.flatMap(({ id, ask }) => (ask ? [requestApproval(sql, id, ask, until)] : [])),
+        ...calls.flatMap((call) => journalHindrance(sql, call.id, call, approvalTimeout)),
         ...(calls.length === 0 ? [ending()] : []),
       ],
       { movesTurns: calls.length === 0 },

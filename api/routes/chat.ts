@@ -1,12 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { vetSettings } from "../../activities/permissions/session-settings.ts";
 import { eventRange } from "../../infra/stores/sessions.ts";
 import { admit } from "../../infra/stores/turn-control.ts";
+import { clientTools } from "../../schema/client-tool.ts";
 import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { content } from "../../schema/message.ts";
 import { workspaceChoice } from "../../schema/workspace.ts";
+import { checkTurnAgent } from "../change-settings.ts";
 import { checkChoices } from "../check-choices.ts";
 import { checkWorkspace } from "../check-workspace.ts";
 import { eventStream, frame } from "../event-stream.ts";
@@ -24,6 +27,7 @@ export const chatRoutes = [
         agent: z.string().max(64).optional(),
         model: modelRef.optional(),
         workspace: workspaceChoice.optional(),
+        tools: clientTools.optional(),
       })
       .refine((body) => !(body.sessionId && body.workspace), "workspace: Only a new session can choose one"),
     returns: sessionEvent,
@@ -31,15 +35,18 @@ export const chatRoutes = [
     async handle(call) {
       const { content: parts, sessionId, agent, model } = call.body;
       checkChoices(call, { agent, model });
+      if (sessionId) await checkTurnAgent(call, sessionId, agent);
+      const fields = { agent, model, workspace: checkWorkspace(call, call.body.workspace) };
       return admit(call.db, {
         sessionId: sessionId ?? randomUUID(),
-        newSession: sessionId ? undefined : { agent, model, workspace: checkWorkspace(call, call.body.workspace) },
+        newSession: sessionId ? undefined : vetSettings(call.config.current, call.caller, fields),
         userId: call.caller.userId,
         role: "user",
         parts,
         mode: "queue",
         agent,
         model,
+        tools: call.body.tools,
         maxQueued: call.config.current.limits.maxQueuedMessages,
       });
     },

@@ -1,6 +1,7 @@
 import type { Route } from "../route.ts";
 import { adminRoutes } from "./admin.ts";
 import { approvalRoutes } from "./approvals.ts";
+import { auditRoutes } from "./audit.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
@@ -22,6 +23,7 @@ export const routes: Route[] = [
   ...eventRoutes,
   ...turnRoutes,
   ...approvalRoutes,
+  ...auditRoutes,
   ...blobRoutes,
   ...workspaceRoutes,
   ...todoRoutes,

@@ -1,7 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { deleteSession, getSession, insertSession, listSessions, updateSession } from "../../infra/stores/sessions.ts";
+import { auditSettings, vetSettings } from "../../activities/permissions/session-settings.ts";
+import { deleteSession, getSession, insertSession, listSessions } from "../../infra/stores/sessions.ts";
 import { byId, page, pageQuery } from "../../schema/common.ts";
 import { newSessionFields, session, sessionFields } from "../../schema/session.ts";
+import { changeSettings } from "../change-settings.ts";
 import { checkChoices } from "../check-choices.ts";
 import { checkWorkspace } from "../check-workspace.ts";
 import { route } from "../route.ts";
@@ -19,7 +21,11 @@ export const sessionRoutes = [
       checkChoices(call, body);
       const id = randomUUID();
       const workspace = checkWorkspace(call, body.workspace);
-      await db.sql.batch(insertSession(db.sql, id, caller.userId, { ...body, workspace }));
+      const fields = vetSettings(call.config.current, caller, { ...body, workspace });
+      await db.sql.batch([
+        ...insertSession(db.sql, id, caller.userId, fields),
+        ...auditSettings(db.sql, id, caller, body),
+      ]);
       return getSession(db.sql, caller, id);
     },
   }),
@@ -48,7 +54,7 @@ export const sessionRoutes = [
     returns: session,
     async handle(call) {
       checkChoices(call, call.body);
-      return updateSession(call.db.sql, call.caller.userId, call.params.id, call.body);
+      return changeSettings(call, call.params.id, call.body);
     },
   }),
   route({

@@ -1,42 +1,69 @@
-import type { Approval, ApprovalAnswer } from "../../schema/approval.ts";
+// Whatever a tool call waits for from outside: a decision on it or on a plan, an answer, or a client's result.
+import type { Approval, ApprovalKind, ApprovalRequest } from "../../schema/approval.ts";
+import type { AuditEntry } from "../../schema/audit.ts";
 import type { Page } from "../../schema/common.ts";
-import { found, Refusal } from "../../schema/refusal.ts";
+import { found } from "../../schema/refusal.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
-import type { Query, Sql } from "../postgres/connect.ts";
-import { changeSession, type Db } from "../postgres/db.ts";
+import { json, type Query, type Sql } from "../postgres/connect.ts";
+import type { Db } from "../postgres/db.ts";
 import { matching, one, paged, type Scope, type Filter, visible } from "./scope.ts";
 import { changeTurn, type TurnState } from "./turn-state.ts";
 
 const approvals = (sql: Sql, scope: Scope) => sql`
-  select ordinal, id, session_id, turn_id, user_id, call_id, name, input, cause, status, decided_by, created_at, expires_at
+  select ordinal, id, session_id, turn_id, user_id, call_id, name, input, kind, approver, cause, detail, remembers,
+    status, decided_by, edited_input, reason, created_at, expires_at
   from approvals a where ${visible(sql, scope, "a.session_id")}`;
 
 export const getApproval = async (sql: Sql, scope: Scope, id: string): Promise<Approval> =>
   found(await one<Approval>(sql`${approvals(sql, scope)} and id = ${id}`), "approval", id);
 
-export const listApprovals = (sql: Sql, scope: Scope, query: Filter): Promise<Page<Approval>> =>
-  paged(sql, sql`${approvals(sql, scope)} ${matching(sql, query)}`, query);
-
-export const requestApproval = (sql: Sql, callId: string, cause: Approval["cause"], until: Date): Query =>
-  sql`select request_approval(${callId}, ${cause}, ${until})`;
-
-export async function answerApproval(db: Db, userId: string, id: string, answer: ApprovalAnswer): Promise<Approval> {
-  const { sql } = db;
-  const { sessionId, turnId } = await getApproval(sql, { userId }, id);
-  const [[resolved]] = await changeSession(db, { sessionId }, [
-    sql<{ answered: boolean }[]>`
-      select resolve_approval(id, ${answer.decision === "allow" ? "allowed" : "denied"}, ${userId}) as answered,
-        expect_signal(turn_id)
-      from approvals where id = ${id} and expires_at > now()`,
-  ]);
-  const approval = await getApproval(sql, { userId }, id);
-  if (!resolved?.answered) {
-    const status = approval.status === "pending" ? "expired" : approval.status;
-    throw new Refusal(409, "already_resolved", `This approval is already ${status}.`);
-  }
-  db.afterCommit(() => void db.dispatcher.signal(turnId, "approval", { approvalId: id }));
-  return approval;
+export function listApprovals(
+  sql: Sql,
+  scope: Scope,
+  query: Filter & { kind?: ApprovalKind },
+): Promise<Page<Approval>> {
+  const ofKind = query.kind ? sql`and kind = ${query.kind}` : sql``;
+  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, query)} ${ofKind}`, query);
 }
+
+/** The columns that the API never shows. */
+export const approvalInternals = (sql: Sql, id: string) =>
+  one<{ secret: string; inputSchema: object | null }>(sql`select secret, input_schema from approvals where id = ${id}`);
+
+export interface NewApproval extends Partial<ApprovalRequest> {
+  kind: ApprovalKind;
+  /** Edited input must match it. */
+  inputSchema?: object;
+}
+
+export const requestApproval = (sql: Sql, callId: string, request: NewApproval, timeoutMs: number): Query => sql`
+  select request_approval(${callId}, ${json(sql, request)}, ${new Date(Date.now() + timeoutMs)})`;
+
+export interface Resolution {
+  status: "allowed" | "denied";
+  source: AuditEntry["source"];
+  by: string;
+  reason?: string;
+  edit?: { input: object; fingerprint: string };
+  remember: boolean;
+}
+
+/** Rolls the transaction back with a 409 unless the approval was still open. */
+export const resolveApproval = (sql: Sql, { id, turnId, sessionId, callId }: Approval, it: Resolution): Query[] => [
+  sql`select refuse(409, 'already_resolved', format('This approval is already %s.', replace(status, 'pending', 'expired')))
+    from approvals where id = ${id} and (status <> 'pending' or expires_at <= now())`,
+  ...(it.edit
+    ? [
+        sql`update approvals set edited_input = ${json(sql, it.edit.input)} where id = ${id}`,
+        sql`update tool_calls set input = ${json(sql, it.edit.input)}, fingerprint = ${it.edit.fingerprint}
+          where id = ${callId}`,
+      ]
+    : []),
+  sql`select resolve_approval(${id}, ${it.status}, ${it.source}, ${it.by}, ${it.reason ?? null})`,
+  sql`update sessions s set remembered = remembered || jsonb_build_object(a.remembers, a.status)
+    from approvals a where s.id = ${sessionId} and a.id = ${id} and ${it.remember}::boolean`,
+  sql`select expect_signal(${turnId})`,
+];
 
 /** Withdraws the turn's open approvals if a steer has come, expires those that are due, and says how it stands. */
 export function settleApprovals(db: Db, turn: TurnRef): Promise<TurnState | undefined> {

@@ -15,7 +15,10 @@ export type NewCall = Pick<ToolCall, "id" | "name" | "input" | "risk" | "idempot
 export interface JournalledCall extends NewCall {
   status: ToolCall["status"];
   runs: number;
-  approval: Approval["status"] | null;
+  /** The highest approver who has allowed it. */
+  approvedAs: Approval["approver"] | null;
+  /** Its input is no longer what the model wrote. */
+  edited: boolean;
   repeatsUnknown: boolean;
 }
 
@@ -37,7 +40,8 @@ export const unknownFingerprints = (sql: Sql, sessionId: string): Query<{ finger
 
 export const journalledCall = (sql: Sql, sessionId: string, callId: string): Query<JournalledCall> => sql`
   select id, name, input, fingerprint, risk, idempotent, status, runs,
-    (select status from approvals where call_id = c.id) as approval,
+    (select min(approver) from approvals where call_id = c.id and kind = 'tool' and status = 'allowed') as approved_as,
+    exists (select from approvals where call_id = c.id and edited_input is not null) as edited,
     fingerprint in (${unknownFingerprints(sql, sessionId)}) as repeats_unknown
   from tool_calls c where id = ${callId}`;
 

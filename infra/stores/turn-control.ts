@@ -1,5 +1,6 @@
 // What callers do to turns: send a message, cancel, fail and resume.
 import { randomUUID } from "node:crypto";
+import type { ClientTool } from "../../schema/client-tool.ts";
 import type { Part, SendMode } from "../../schema/message.ts";
 import type { NewSessionFields } from "../../schema/session.ts";
 import type { TurnError } from "../../schema/turn.ts";
@@ -20,6 +21,7 @@ export interface Input {
   mode: SendMode;
   agent?: string;
   model?: string;
+  tools?: ClientTool[];
   maxQueued: number;
 }
 
@@ -42,6 +44,7 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
     sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
       select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, input.parts)}, ${mode},
         ${input.agent ?? null}, ${input.model ?? null}, ${input.maxQueued})`,
+    ...(input.tools ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`] : []),
   ]);
   const { turnId, activeTurnId, afterEvent } = row!;
   if (activeTurnId && mode === "interrupt") followCancel(db, { sessionId, turnId: activeTurnId });

@@ -1,4 +1,6 @@
-import type { PermissionMode } from "../../schema/session.ts";
+import type { ClientTool } from "../../schema/client-tool.ts";
+import type { PermissionMode, Reviewer } from "../../schema/config/permissions.ts";
+import type { ProfileName } from "../../schema/config/profiles.ts";
 import type { TurnError, TurnStatus, WaitingFor } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
@@ -11,6 +13,12 @@ export interface TurnState extends TurnRef {
   model: string | null;
   sessionModel: string | null;
   permissionMode: PermissionMode;
+  reviewer: Reviewer;
+  planMode: boolean;
+  remembered: Record<string, "allowed" | "denied">;
+  profile: ProfileName | null;
+  /** Those of the turn's latest message that declares any. */
+  clientTools: ClientTool[] | null;
   context: Record<string, unknown>;
   status: TurnStatus;
   error: TurnError | null;
@@ -26,6 +34,8 @@ export interface TurnState extends TurnRef {
 /** Gives no row when the session was deleted. */
 export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sql`
   select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model, s.permission_mode,
+    s.reviewer, s.plan_mode, s.remembered, s.profile, (select client_tools from messages
+      where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
     s.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
     has_steers(s.id) as steered, s.writer, s.head_id
   from turns t join sessions s on s.id = t.session_id where t.id = ${turnId}`;

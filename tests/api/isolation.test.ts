@@ -39,7 +39,12 @@ test("no route gives one user another's data, or lets them change it", async () 
   const before = await owner.get(`/v1/sessions/${session.id}/export`);
   const { paths } = await api.get("/openapi.json");
   for (const [template, operations] of Object.entries(paths)) {
-    for (const [method, { description }] of Object.entries(operations)) {
+    for (const [method, { description, security }] of Object.entries(operations)) {
+      // A route without a key proves its caller by a signature, which a key cannot replace.
+      if (security && template.includes("{")) {
+        assert.equal((await api.request(method.toUpperCase(), template.replace(/\{\w+\}/g, turnId))).status, 401);
+        continue;
+      }
       const adminOnly = description?.includes("admin key");
       const id = adminOnly ? turnId : ids[template.split("/")[2]];
       if (template.includes("{")) assert.ok(id, `The test has no object for ${template}`);

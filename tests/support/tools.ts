@@ -23,6 +23,8 @@ export function testTools(mockUrl) {
     save: reporting({ risk: "write" }),
     charge: reporting({ risk: "write", idempotent: true }),
     refund: reporting({}),
+    payout: reporting({ risk: "write", approver: "admin" }),
+    shell: reporting({ input: z.object({ key: z.string(), command: z.string() }) }),
     stubborn: reporting({ risk: "write" }, { heedsSignal: false }),
     hurried: reporting({ risk: "write", timeout: "2s" }),
     typed: local(({ count }) => ({ doubled: count * 2 }), {

@@ -1,4 +1,5 @@
 import { codingTools } from "../coding/index.ts";
+import { askUser } from "../../permissions/waiting-tools.ts";
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
@@ -6,4 +7,4 @@ import { webFetch } from "./web-fetch.ts";
 import { webSearch } from "./web-search.ts";
 
 /** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
-export const builtInTools: Tool[] = [...codingTools, currentTime, readOutput, webFetch, webSearch];
+export const builtInTools: Tool[] = [...codingTools, askUser, currentTime, readOutput, webFetch, webSearch];

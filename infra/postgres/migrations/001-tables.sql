@@ -35,6 +35,12 @@ create table sessions (
   model text,
   title text,
   permission_mode text not null,
+  reviewer text not null default 'user',
+  plan_mode boolean not null default false,
+  profile text,
+  set_by_admin json not null default '{}',
+  -- Decisions to give again, by the `remembers` of their approval.
+  remembered jsonb not null default '{}',
   context json not null,
   workspace_id uuid not null,
   head_id uuid,
@@ -96,6 +102,7 @@ create table messages (
   author text,
   model text,
   parts json not null,
+  client_tools json,
   steer boolean not null default false,
   pending boolean not null default true,
   parent_id uuid,
@@ -103,6 +110,7 @@ create table messages (
   created_at timestamptz not null default now()
 );
 create index on messages (session_id, depth);
+create index on messages (turn_id) where client_tools is not null;
 create index on messages (session_id, ordinal) where pending;
 
 create table steps (
@@ -150,15 +158,25 @@ create table approvals (
   session_id uuid not null references sessions on delete cascade,
   turn_id uuid not null,
   user_id text not null,
-  call_id text not null unique,
+  call_id text not null,
   name text not null,
   input json not null,
-  cause text not null,
+  kind text not null,
+  approver text not null,
+  cause text,
+  detail text,
+  remembers text,
+  input_schema json,
+  -- Signs the approval's token.
+  secret uuid not null default gen_random_uuid(),
   status text not null default 'pending',
   decided_by text,
+  edited_input json,
+  reason text,
   created_at timestamptz not null default now(),
   expires_at timestamptz not null
 );
+create unique index on approvals (call_id, kind, approver);
 create index on approvals (session_id);
 create index on approvals (turn_id) where status = 'pending';
 create index on approvals (status, ordinal);

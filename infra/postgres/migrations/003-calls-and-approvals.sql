@@ -60,39 +60,70 @@ begin
   end if;
 end $$;
 
-create function request_approval(p_call text, p_cause text, p_until timestamptz) returns void language plpgsql as $$
-declare
-  a approvals;
+-- The turn waits for the oldest of its open approvals, and runs again once none is left.
+create function await_approvals(p_turn uuid) returns void language plpgsql as $$
 begin
-  insert into approvals (session_id, turn_id, user_id, call_id, name, input, cause, expires_at)
-  select session_id, turn_id, user_id, id, name, input, p_cause, p_until
-  from tool_calls where id = p_call and finished_at is null
-  on conflict (call_id) do nothing returning * into a;
-  if not found then return; end if;
-  perform append_event(a.session_id, a.turn_id, 'approval.requested',
-    json_build_object('approvalId', a.id, 'callId', a.call_id, 'name', a.name, 'input', a.input));
-  perform pause_turn(a.turn_id, 'approval', p_until);
+  perform pause_turn(p_turn, case when kind in ('tool', 'plan') then 'approval' else 'answer' end, expires_at)
+  from (select * from approvals where turn_id = p_turn and status = 'pending' order by ordinal limit 1) oldest;
+  if found then return; end if;
+  update turns set status = 'running', waiting_for = null, until = null where id = p_turn and status = 'waiting';
 end $$;
 
--- Answering, expiring and withdrawing are this one compare-and-set. Says whether it was still pending.
-create function resolve_approval(p_approval uuid, p_status text, p_by text default null)
-returns boolean language plpgsql as $$
+create function request_approval(p_call text, p_request json, p_until timestamptz) returns void language plpgsql as $$
 declare
   a approvals;
 begin
-  update approvals set status = p_status, decided_by = p_by where id = p_approval and status = 'pending'
-  returning * into a;
-  if not found then return false; end if;
+  insert into approvals (session_id, turn_id, user_id, call_id, name, input, kind, approver, cause, detail, remembers,
+    input_schema, expires_at)
+  select session_id, turn_id, user_id, id, name, input, r.kind, coalesce(r.approver, 'user'), r.cause, r.detail,
+    r.remembers, r."inputSchema", p_until
+  from tool_calls, json_to_record(p_request)
+    as r (kind text, approver text, cause text, detail text, remembers text, "inputSchema" json)
+  where id = p_call and finished_at is null
+  on conflict (call_id, kind, approver) do nothing returning * into a;
+  if not found then return; end if;
+  perform audit_call(p_call, 'asked', 'check', a.detail, a.id);
+  perform append_event(a.session_id, a.turn_id, 'approval.requested', json_build_object(
+    'approvalId', a.id, 'callId', a.call_id, 'name', a.name, 'input', a.input, 'kind', a.kind, 'approver', a.approver,
+    'cause', a.cause, 'detail', a.detail, 'remembers', a.remembers));
+  -- The steer's signal may be spent already, and nothing else would wake the turn.
+  if has_steers(a.session_id) then perform resolve_approval(a.id, 'withdrawn'); end if;
+  perform await_approvals(a.turn_id);
+end $$;
+
+-- What the model is told of an approval that was not allowed.
+create function refusal_words(a approvals) returns text language sql immutable as $$
+  select case
+    when a.status = 'withdrawn' and a.kind = 'tool' then 'The user moved on before approving this call, so it did not run.'
+    when a.status = 'withdrawn' then 'The user moved on without answering.'
+    when a.status = 'expired' and a.kind = 'tool' then 'Nobody approved this call in time, so it did not run.'
+    when a.status = 'expired' then 'Nobody answered in time.'
+    when a.kind = 'plan' then 'The user did not approve the plan, so you are still in plan mode.'
+    when a.kind = 'question' then 'The user declined to answer.'
+    when a.approver = 'admin' then 'This call was denied, so it did not run.'
+    else 'The user denied this call, so it did not run.'
+  end || coalesce(' Reason: ' || a.reason, '')
+$$;
+
+-- Answering, expiring and withdrawing are this one compare-and-set.
+create function resolve_approval(
+  p_approval uuid, p_status text, p_source text default 'check', p_by text default null, p_reason text default null
+) returns void language plpgsql as $$
+declare
+  a approvals;
+begin
+  update approvals set status = p_status, decided_by = p_by, reason = p_reason
+  where id = p_approval and status = 'pending' returning * into a;
+  if not found then return; end if;
+  perform audit_call(a.call_id, p_status, p_source, p_reason, a.id, p_by);
   perform append_event(a.session_id, a.turn_id, 'approval.resolved',
     json_build_object('approvalId', a.id, 'status', p_status));
-  if p_status <> 'allowed' then
-    perform finish_call(a.call_id, 'denied', case p_status
-      when 'denied' then 'The user denied this call, so it did not run.'
-      when 'expired' then 'Nobody approved this call in time, so it did not run.'
-      else 'The user moved on before approving this call, so it did not run.' end);
+  if p_status = 'allowed' then
+    update sessions set plan_mode = false where id = a.session_id and a.kind = 'plan';
+  elsif a.kind = 'client_tool' and p_status <> 'denied' then
+    perform abandon_call(a.call_id, 'the caller that runs it sent no result');
+  else
+    perform finish_call(a.call_id, 'denied', refusal_words(a));
   end if;
-  update turns set status = 'running', waiting_for = null, until = null
-  where id = a.turn_id and status = 'waiting'
-    and not exists (select from approvals where turn_id = a.turn_id and status = 'pending');
-  return true;
+  perform await_approvals(a.turn_id);
 end $$;
