@@ -5,7 +5,10 @@ import { agentPermissions, permissions, toolPermissions } from "./config/permiss
 import { profileName, profiles } from "./config/profiles.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
+import { provider } from "./config/providers.ts";
 import { duration } from "./duration.ts";
+
+export type { ModelConfig, ProviderConfig } from "./config/providers.ts";
 
 /** What a tool's `execute` gets beside its input. Nothing here comes from the model. */
 export interface ToolContext {
@@ -31,17 +34,6 @@ export const modelRef = z
 
 export const risk = z.enum(["read", "write", "dangerous"]);
 export type Risk = z.infer<typeof risk>;
-
-const model = z.strictObject({ contextWindow: count.optional(), maxOutputTokens: count.optional() });
-export type ModelConfig = z.output<typeof model>;
-
-const provider = z.strictObject({
-  protocol: z.enum(["openai-chat", "anthropic", "gemini", "demo"]),
-  baseUrl: z.url({ protocol: /^https?$/ }).optional(),
-  apiKey: z.string().optional(),
-  models: z.record(z.string().min(1), model).default({}),
-});
-export type ProviderConfig = z.output<typeof provider>;
 
 const agent = z.strictObject({
   description: z.string().optional(),

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { approvalRequest, approvalStatus } from "./approval.ts";
 import { id, jsonObject } from "./common.ts";
+import { filePart } from "./file.ts";
 import { callResultStatus } from "./message.ts";
 import { endStatus, turnError, usage, waitingFor } from "./turn.ts";
 
@@ -18,7 +19,13 @@ export const sessionEvent = z
     of("step.finished", { step: z.int(), text: z.string(), model: z.string().nullable(), usage: usage.nullable() }),
     of("tool.started", { ...call, input: jsonObject }),
     of("tool.output", { ...call, text: z.string() }),
-    of("tool.finished", { ...call, status: callResultStatus, output: z.string(), blobId: id.nullable() }),
+    of("tool.finished", {
+      ...call,
+      status: callResultStatus,
+      output: z.string(),
+      blobId: id.nullable(),
+      files: z.array(filePart).nullable(),
+    }),
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),
     of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
+import { filePart, fileUpload } from "./file.ts";
 
 export const callResultStatus = z.enum(["ok", "error", "denied", "unknown"]);
 export type CallResultStatus = z.infer<typeof callResultStatus>;
@@ -25,7 +26,9 @@ const part = z.discriminatedUnion("type", [
     name: z.string(),
     status: callResultStatus,
     output: z.string(),
+    files: z.array(filePart).optional(),
   }),
+  filePart,
 ]);
 export type Part = z.infer<typeof part>;
 export type PartOf<Type extends Part["type"]> = Extract<Part, { type: Type }>;
@@ -57,12 +60,19 @@ export type Message = z.infer<typeof message>;
 /** A message as the prompt compiler needs it. */
 export type HistoryMessage = Pick<Message, "id" | "turnId" | "role" | "model" | "parts">;
 
+const sentPart = z.discriminatedUnion("type", [
+  z.strictObject({ type: z.literal("text"), text: z.string() }),
+  fileUpload,
+]);
+
 export const content = z
-  .union([z.string(), z.array(z.strictObject({ type: z.literal("text"), text: z.string() })).max(1000)], {
+  .union([z.string(), z.array(z.unknown()).max(1000)], {
     error: 'Expected a string or an array of parts such as { "type": "text", "text": "Hello" }',
   })
-  .transform((value): Part[] => (typeof value === "string" ? [{ type: "text", text: value }] : value))
-  .refine((parts) => textOf(parts).trim() !== "", "Must not be empty");
+  .meta({ anyOf: [{ type: "string" }, z.toJSONSchema(z.array(sentPart).max(1000), { io: "input" })] })
+  .transform((value): unknown[] => (typeof value === "string" ? [{ type: "text", text: value }] : value))
+  .pipe(z.array(sentPart))
+  .refine((parts) => parts.some((each) => each.type === "file" || each.text.trim() !== ""), "Must not be empty");
 
 const sendMode = z.enum(["queue", "steer", "interrupt", "reject", "store"]);
 export type SendMode = z.infer<typeof sendMode>;

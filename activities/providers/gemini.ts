@@ -1,38 +1,9 @@
-import {
-  type Content,
-  FunctionCallingConfigMode,
-  type GenerateContentResponseUsageMetadata,
-  GoogleGenAI,
-  type Part as GeminiPart,
-} from "@google/genai";
-import type { Part } from "../../schema/message.ts";
+import { type GenerateContentResponseUsageMetadata, GoogleGenAI, type Part as GeminiPart } from "@google/genai";
+import type { ProviderConfig } from "../../schema/config.ts";
 import type { Usage } from "../../schema/turn.ts";
-import type { FinishReason, ModelEvent, PromptMessage, Provider } from "./provider.ts";
-
-const blocked = /SAFETY|PROHIBITED_CONTENT|BLOCKLIST|RECITATION|SPII/;
-
-function toPart(part: Part): GeminiPart {
-  switch (part.type) {
-    case "text":
-      return { text: part.text, thoughtSignature: part.signature };
-    case "reasoning":
-      return { text: part.text, thought: true, thoughtSignature: part.signature };
-    case "tool_call":
-      return { functionCall: { id: part.callId, name: part.name, args: part.input }, thoughtSignature: part.signature };
-    case "tool_result": {
-      const response = { [part.status === "ok" ? "output" : "error"]: part.output };
-      return { functionResponse: { id: part.callId, name: part.name, response } };
-    }
-  }
-}
-
-function toContent({ role, parts }: PromptMessage): Content {
-  const converted = parts.map(toPart);
-  // Gemini 3 refuses a step whose first call is unsigned, and takes this value for another model's call.
-  const firstCall = converted.find((part) => part.functionCall);
-  if (firstCall) firstCall.thoughtSignature ??= "skip_thought_signature_validator";
-  return { role: role === "assistant" ? "model" : "user", parts: converted };
-}
+import { toParameters } from "./gemini-request.ts";
+import type { Embedder, ModelEvent, Provider } from "./provider.ts";
+import { finishReason } from "./wire.ts";
 
 const toUsage = (usage: GenerateContentResponseUsageMetadata): Usage => ({
   inputTokens: usage.promptTokenCount ?? 0,
@@ -53,45 +24,42 @@ function* partEvents({ functionCall, text, thought, thoughtSignature: signature 
   if (signature) yield { type: "signature", of: type, signature };
 }
 
-export const stream: Provider = async function* ({ baseUrl, apiKey }, request, { signal, fetch }) {
+function geminiClient(settings: ProviderConfig, fetch: typeof globalThis.fetch): GoogleGenAI {
+  const { preset, baseUrl, apiKey, credentials, project, region: location = "global" } = settings;
+  const vertexai = preset === "vertex";
+  const httpOptions = { baseUrl, apiVersion: vertexai ? "v1" : "v1beta", fetch };
+  if (vertexai && credentials === "default")
+    return new GoogleGenAI({ vertexai, project, location, httpOptions, googleAuthOptions: { projectId: project } });
   // Without a key, the SDK would ask a cloud metadata service for credentials.
-  const client = new GoogleGenAI({
-    vertexai: false,
+  return new GoogleGenAI({
+    vertexai,
     apiKey: apiKey || "none",
-    httpOptions: { baseUrl: baseUrl ?? "https://generativelanguage.googleapis.com", apiVersion: "v1beta", fetch },
+    httpOptions,
+    ...(vertexai && project && { project, location }),
   });
-  const functionDeclarations = request.tools.map(({ name, description, inputSchema }) => ({
-    name,
-    description,
-    parametersJsonSchema: inputSchema,
-  }));
-  const none = { functionCallingConfig: { mode: FunctionCallingConfigMode.NONE } };
-  const chunks = await client.models.generateContentStream({
-    model: request.model,
-    contents: request.messages.map(toContent),
-    config: {
-      systemInstruction: request.system || undefined,
-      maxOutputTokens: request.maxOutputTokens,
-      ...(functionDeclarations.length > 0 && {
-        tools: [{ functionDeclarations }],
-        toolConfig: request.toolChoice === "none" ? none : undefined,
-      }),
-      abortSignal: signal,
-    },
-  });
+}
 
+export const stream: Provider = async function* (settings, request, { signal, fetch }) {
+  const chunks = await geminiClient(settings, fetch).models.generateContentStream(toParameters(request, signal));
   let vendorReason: string | undefined;
   let usage: Usage | null = null;
   let promptBlocked = false;
   for await (const chunk of chunks) {
     const candidate = chunk.candidates?.[0];
-    if (chunk.usageMetadata) usage = toUsage(chunk.usageMetadata);
+    if (chunk.usageMetadata?.promptTokenCount !== undefined) usage = toUsage(chunk.usageMetadata);
     promptBlocked ||= Boolean(chunk.promptFeedback?.blockReason);
     vendorReason = candidate?.finishReason ?? chunk.promptFeedback?.blockReason ?? vendorReason;
     for (const part of candidate?.content?.parts ?? []) yield* partEvents(part);
   }
   if (!vendorReason) return;
-  const filtered = promptBlocked || blocked.test(vendorReason);
-  const reason: FinishReason = filtered ? "content_filter" : vendorReason === "MAX_TOKENS" ? "length" : "stop";
-  yield { type: "finish", reason, vendorReason, usage };
+  yield { type: "finish", reason: promptBlocked ? "content_filter" : finishReason(vendorReason), vendorReason, usage };
+};
+
+export const embed: Embedder = async (settings, { model, input, dimensions }, { signal, fetch }) => {
+  const { embeddings = [] } = await geminiClient(settings, fetch).models.embedContent({
+    model,
+    contents: input.map((text) => ({ role: "user", parts: [{ text }] })),
+    config: { outputDimensionality: dimensions, abortSignal: signal },
+  });
+  return { vectors: embeddings.map(({ values = [] }) => values), inputTokens: null };
 };

@@ -1,43 +1,41 @@
-import OpenAI from "openai";
-import type { ChatCompletionChunk, ChatCompletionMessageParam, CompletionUsage } from "openai/resources";
-import { partsOf, textOf } from "../../schema/message.ts";
+import type { ChatCompletionChunk, ChatCompletionCreateParamsStreaming, CompletionUsage } from "openai/resources";
+import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
-import type { FinishReason, ModelEvent, PromptMessage, Provider } from "./provider.ts";
+import { toChatMessages } from "./openai-chat-messages.ts";
+import { isReasoningModel, openaiClient, outputFormat, temperatureOf } from "./openai-client.ts";
+import type { ModelEvent, ModelRequest, Provider, ToolCallEvent } from "./provider.ts";
+import { asPlainObject } from "./schemas/json-schema.ts";
+import { finishReason } from "./wire.ts";
 
-/** What compatible servers add to a delta. */
-type Delta = Omit<ChatCompletionChunk.Choice.Delta, "content"> & {
+export { embed } from "./openai-client.ts";
+
+// What compatible servers add.
+type Detail = { type: string; index?: number; text?: string; summary?: string; signature?: string; data?: string };
+type CallPiece = ChatCompletionChunk.Choice.Delta.ToolCall & {
+  extra_content?: { google?: { thought_signature?: string } };
+};
+type Counts = CompletionUsage & { prompt_cache_hit_tokens?: number; cached_tokens?: number };
+interface Delta {
   content?: string | null | { type: string; text?: string; thinking?: { text?: string }[] }[];
+  refusal?: string | null;
   reasoning_content?: string | null;
   reasoning?: string | null;
-};
-
-type Call = Extract<ModelEvent, { type: "tool_call" }> & { index?: number };
-
-const finishReasons: Record<string, FinishReason> = { length: "length", content_filter: "content_filter" };
-
-function toMessages({ role, parts }: PromptMessage): ChatCompletionMessageParam[] {
-  if (role === "user") return [{ role, content: textOf(parts, "\n\n") }];
-  if (role === "tool") {
-    return partsOf(parts, "tool_result").map(({ callId, output }) => ({ role, tool_call_id: callId, content: output }));
-  }
-  const calls = partsOf(parts, "tool_call").map(({ callId, name, input }) => ({
-    id: callId,
-    type: "function" as const,
-    function: { name, arguments: JSON.stringify(input) },
-  }));
-  return [{ role, content: textOf(parts) || null, ...(calls.length > 0 && { tool_calls: calls }) }];
+  reasoning_details?: Detail[] | null;
+  tool_calls?: CallPiece[] | null;
 }
 
-function toUsage(usage: CompletionUsage): Usage {
+type Call = ToolCallEvent & { index?: number };
+
+function toUsage(usage: Counts): Usage {
+  const { prompt_tokens: inputTokens = 0, completion_tokens: completion = 0, prompt_tokens_details: cache } = usage;
   const reasoningTokens = usage.completion_tokens_details?.reasoning_tokens ?? null;
   // xAI leaves reasoning out of completion_tokens, which shows in the total.
-  const apart =
-    reasoningTokens && usage.total_tokens === usage.prompt_tokens + usage.completion_tokens + reasoningTokens;
+  const apart = reasoningTokens && usage.total_tokens === inputTokens + completion + reasoningTokens;
   return {
-    inputTokens: usage.prompt_tokens,
-    outputTokens: usage.completion_tokens + (apart ? reasoningTokens : 0),
-    cacheReadTokens: usage.prompt_tokens_details?.cached_tokens ?? null,
-    cacheWriteTokens: usage.prompt_tokens_details?.cache_write_tokens ?? null,
+    inputTokens,
+    outputTokens: completion + (apart ? reasoningTokens : 0),
+    cacheReadTokens: cache?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? null,
+    cacheWriteTokens: cache?.cache_write_tokens ?? null,
     reasoningTokens,
   };
 }
@@ -47,71 +45,87 @@ function* deltaEvents({ content, refusal, reasoning_content, reasoning }: Delta)
   const thought = reasoning_content || reasoning;
   if (thought) yield { type: "reasoning", delta: thought };
   if (refusal) yield { type: "text", delta: refusal };
-  if (typeof content === "string") yield { type: "text", delta: content };
-  else {
-    for (const piece of content ?? []) {
-      if (piece.text) yield { type: "text", delta: piece.text };
-      for (const { text } of piece.thinking ?? []) if (text) yield { type: "reasoning", delta: text };
-    }
+  for (const piece of typeof content === "string" ? [{ text: content, thinking: [] }] : (content ?? [])) {
+    if (piece.text) yield { type: "text", delta: piece.text };
+    for (const { text } of piece.thinking ?? []) if (text) yield { type: "reasoning", delta: text };
   }
 }
 
 /** `index` may be missing or shared between calls, so a new id is what starts a new call. */
-function addToCalls(calls: Call[], { index, id, function: piece }: ChatCompletionChunk.Choice.Delta.ToolCall): void {
-  let call = calls.findLast((each) => each.index === index);
-  if (!call || (id && call.vendorId && id !== call.vendorId)) {
-    calls.push((call = { type: "tool_call", index, name: "", arguments: "" }));
-  }
-  call.vendorId ||= id;
+function addToCalls(calls: Call[], { index, id, function: piece, extra_content }: CallPiece): void {
+  const atIndex = calls.filter((each) => each.index === index || index === undefined);
+  let call = id ? atIndex.findLast(({ vendorId }) => !vendorId || vendorId === id) : atIndex.at(-1);
+  if (!call) calls.push((call = { type: "tool_call", index, name: "", arguments: "" }));
+  call.vendorId ||= id || undefined;
   call.name ||= piece?.name ?? "";
-  call.arguments += piece?.arguments ?? "";
+  call.signature ??= extra_content?.google?.thought_signature;
+  const text: unknown = piece?.arguments ?? "";
+  call.arguments += typeof text === "string" ? text : JSON.stringify(text);
 }
 
-export const stream: Provider = async function* ({ baseUrl, apiKey }, request, { signal, fetch }) {
-  // Every option is given, or the SDK would fill it from the environment.
-  const client = new OpenAI({
-    baseURL: baseUrl ?? "https://api.openai.com/v1",
-    apiKey: apiKey ?? "none",
-    adminAPIKey: null,
-    organization: null,
-    project: null,
-    maxRetries: 0,
-    logLevel: "off",
-    fetch,
-  });
-  const tools = request.tools.map(({ name, description, inputSchema }) => ({
+/** OpenRouter streams a reasoning block in pieces, and wants it back whole. */
+function addToDetails(details: Detail[], piece: Detail): void {
+  const last = details.at(-1);
+  if (!last || last.type !== piece.type || last.index !== piece.index || piece.data) return void details.push(piece);
+  for (const key of ["text", "summary", "signature"] as const)
+    if (piece[key]) last[key] = (last[key] ?? "") + piece[key];
+}
+
+function toBody(request: ModelRequest, traits: Traits): ChatCompletionCreateParamsStreaming {
+  const { model } = request;
+  const tools = request.tools.map(({ name, description, inputSchema, strict }) => ({
     type: "function" as const,
-    function: { name, description, parameters: inputSchema },
+    function: { name, description, parameters: asPlainObject(inputSchema), strict },
   }));
-  const chunks = await client.chat.completions.create(
-    {
-      model: request.model,
-      messages: [
-        ...(request.system ? [{ role: "system" as const, content: request.system }] : []),
-        ...request.messages.flatMap(toMessages),
-      ],
-      ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: "none" as const }) }),
-      // OpenAI's reasoning models refuse max_tokens, and some compatible servers know nothing else.
-      [baseUrl ? "max_tokens" : "max_completion_tokens"]: request.maxOutputTokens,
-      stream: true,
-      stream_options: { include_usage: true },
-    },
-    { signal },
-  );
+  const format = outputFormat(request);
+  return {
+    model,
+    messages: toChatMessages(request, traits),
+    ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: "none" as const }) }),
+    [traits.maxTokensField ?? (isReasoningModel(model) ? "max_completion_tokens" : "max_tokens")]:
+      request.maxOutputTokens,
+    reasoning_effort: request.reasoningEffort,
+    temperature: temperatureOf(request),
+    response_format: format && { type: "json_schema", json_schema: format },
+    stream: true,
+    stream_options: { include_usage: true },
+  };
+}
+
+export const stream: Provider = async function* (settings, request, { signal, fetch }) {
+  // Some servers send no finish reason, and the SDK does not tell `[DONE]` from a body that breaks off.
+  let tail = "";
+  const client = openaiClient(settings, async (url, init) => {
+    const response = await fetch(url, init);
+    const watcher = new TransformStream<Uint8Array>({
+      transform: (bytes, next) => (
+        (tail = (tail + String.fromCharCode(...bytes.subarray(-64))).slice(-64)),
+        next.enqueue(bytes)
+      ),
+    });
+    return new Response(response.body?.pipeThrough(watcher), response);
+  });
+  const chunks = await client.chat.completions.create(toBody(request, traitsOf(settings, request.model)), { signal });
 
   const calls: Call[] = [];
+  const details: Detail[] = [];
   let vendorReason: string | null = null;
   let usage: Usage | null = null;
   for await (const chunk of chunks) {
-    if (chunk.usage) usage = toUsage(chunk.usage);
-    const choice = chunk.choices?.[0];
-    vendorReason = choice?.finish_reason || vendorReason;
-    if (!choice?.delta) continue;
+    const choice: { delta?: Delta; finish_reason?: string | null; usage?: Counts } = chunk.choices?.[0] ?? {};
+    const counts = chunk.usage ?? choice.usage;
+    if (counts) usage = toUsage(counts);
+    vendorReason = choice.finish_reason || vendorReason;
+    if (!choice.delta) continue;
     yield* deltaEvents(choice.delta);
+    for (const piece of choice.delta.reasoning_details ?? []) addToDetails(details, piece);
     for (const piece of choice.delta.tool_calls ?? []) addToCalls(calls, piece);
   }
-  // Some servers send no finish reason. Their usage then marks the end.
-  if (!vendorReason && !usage) return;
+  if (!vendorReason && !/^data: ?\[DONE\]/m.test(tail)) return;
+  const reason = finishReason(vendorReason);
+  if (details.some(({ signature, data }) => signature || data)) {
+    yield { type: "signature", of: "reasoning", signature: JSON.stringify(details) };
+  }
   yield* calls;
-  yield { type: "finish", reason: finishReasons[vendorReason ?? ""] ?? "stop", vendorReason, usage };
+  yield { type: "finish", reason, vendorReason, usage };
 };

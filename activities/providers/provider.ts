@@ -1,4 +1,5 @@
-import type { ProviderConfig } from "../../schema/config.ts";
+import type { ProviderConfig, ReasoningEffort } from "../../schema/config/providers.ts";
+import type { FilePart } from "../../schema/file.ts";
 import type { Message, Part } from "../../schema/message.ts";
 import type { Usage } from "../../schema/turn.ts";
 
@@ -6,7 +7,13 @@ export interface ToolSpec {
   name: string;
   description: string;
   inputSchema: Record<string, unknown>;
+  /** Set by `adaptRequest`, once the schema is in the form that strict mode takes. */
+  strict?: boolean;
 }
+
+/** `data` is base64. `withFiles` loads it, and puts words in the place of a file that the model cannot take. */
+export type PromptFile = FilePart & { data?: string };
+export type PromptPart = Exclude<Part, FilePart> | PromptFile;
 
 /**
  * Ready for any provider: no part is blank, signatures are this model's own, each `callId` is the id to send,
@@ -14,7 +21,9 @@ export interface ToolSpec {
  */
 export interface PromptMessage {
   role: Message["role"];
-  parts: Part[];
+  parts: PromptPart[];
+  /** Another model wrote it. */
+  foreign?: boolean;
 }
 
 export interface ModelRequest {
@@ -25,6 +34,10 @@ export interface ModelRequest {
   tools: ToolSpec[];
   toolChoice: "auto" | "none";
   maxOutputTokens?: number;
+  reasoningEffort?: ReasoningEffort;
+  temperature?: number;
+  /** Enforced by the provider only where it can be. The caller must still ask for it in words, and validate. */
+  outputSchema?: Record<string, unknown>;
 }
 
 export type FinishReason = "stop" | "length" | "content_filter";
@@ -48,3 +61,17 @@ export type Provider = (
   request: ModelRequest,
   transport: Transport,
 ) => AsyncIterable<ModelEvent>;
+
+export interface EmbeddingRequest {
+  model: string;
+  input: string[];
+  dimensions?: number;
+}
+
+export type Embedder = (
+  settings: ProviderConfig,
+  request: EmbeddingRequest,
+  transport: Transport,
+) => Promise<{ vectors: number[][]; inputTokens: number | null }>;
+
+export type ToolCallEvent = Extract<ModelEvent, { type: "tool_call" }>;

@@ -8,6 +8,7 @@ import type { StepOutcome, TurnRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { instructed, limitsFor, offeredTools, turnTools } from "../profiles/equip.ts";
 import { compileRequest } from "../prompt/compile-request.ts";
+import { withFiles } from "../prompt/with-files.ts";
 import { ModelError } from "../providers/failure.ts";
 import { streamModel } from "../providers/stream-model.ts";
 import { chooseModel, describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
@@ -61,7 +62,7 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
     if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, modelRef));
     const offered = offeredTools(config, state, tools);
     const inView = toolsInView(offered, history, config.toolCatalog);
-    const request = compileRequest({
+    const compiled = compileRequest({
       agent: instructed(config, state, agent),
       model,
       history,
@@ -69,6 +70,7 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
       shown,
       lastStep: spent?.message,
     });
+    const request = await withFiles(db.sql, model, compiled);
     for await (const event of streamModel(model.provider, request, { signal, idleMs: limits.modelIdleTimeout })) {
       answer.add(event);
     }

@@ -3,6 +3,7 @@ import { existsSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { Worker } from "node:worker_threads";
 import { type Config, configSchema } from "../../schema/config.ts";
+import { secretsOf } from "../../schema/config/providers.ts";
 import { guardSecrets, log } from "../log.ts";
 import { repeat } from "../repeat.ts";
 import { SetupError } from "../settings.ts";
@@ -43,8 +44,8 @@ const changedAt = (url: string) => statSync(new URL(url), { throwIfNoEntry: fals
 export async function watchConfig(path: string | undefined, complete: CompleteConfig): Promise<LiveConfig> {
   const finish = (config: Config) => {
     const completed = complete(config);
-    guardSecrets(...Object.values(completed.providers).map(({ apiKey }) => apiKey));
     guardSecrets(completed.web.search?.apiKey);
+    guardSecrets(...Object.values(completed.providers).flatMap(secretsOf));
     return completed;
   };
   if (!path) return { current: finish(configSchema.parse({})), close: async () => {} };

@@ -1,3 +1,7 @@
+import { randomUUID } from "node:crypto";
+import { cleanText } from "../../schema/clean.ts";
+import { type FilePart, type FileUpload, type NewFile, trueMediaType } from "../../schema/file.ts";
+import type { Part } from "../../schema/message.ts";
 import { found } from "../../schema/refusal.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import type { Page } from "../../schema/common.ts";
@@ -11,6 +15,35 @@ export interface Blob {
 }
 
 export const insertBlob = (sql: Sql, blob: Blob): Query => sql`insert into blobs ${sql(blob)}`;
+
+/** The parts that name the files, and the queries that store their bytes. */
+export function storeFiles(sql: Sql, sessionId: string, files: readonly NewFile[] = []) {
+  const parts = files.map((file): FilePart => ({
+    type: "file",
+    blobId: randomUUID(),
+    mediaType: trueMediaType(file),
+    name: file.name && cleanText(file.name),
+    size: file.data.length,
+  }));
+  const inserts = parts.map(({ blobId: id, mediaType }, index) =>
+    insertBlob(sql, { id, sessionId, mediaType, data: files[index]!.data }),
+  );
+  return { parts, inserts };
+}
+
+/** The same for a message, whose other parts keep their places. */
+export function storeUploads(sql: Sql, sessionId: string, sent: readonly (Part | FileUpload)[]) {
+  const { parts: files, inserts } = storeFiles(
+    sql,
+    sessionId,
+    sent.filter((part) => "data" in part),
+  );
+  return { parts: sent.map((part) => ("data" in part ? files.shift()! : part)), inserts };
+}
+
+/** For ids that come from a session's own messages. */
+export const readBlobs = (sql: Sql, ids: string[]): Query<Pick<Blob, "id" | "data">> =>
+  sql`select id, data from blobs where id in ${sql(ids)}`;
 
 export async function getBlob(sql: Sql, scope: Scope, id: string): Promise<Blob> {
   const [blob] = await sql<Blob[]>`

@@ -1,6 +1,7 @@
 // The tool journal.
 import type { Approval } from "../../schema/approval.ts";
 import type { Page } from "../../schema/common.ts";
+import type { FilePart, NewFile } from "../../schema/file.ts";
 import type { CallResultStatus } from "../../schema/message.ts";
 import type { ToolCall } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
@@ -25,6 +26,8 @@ export interface JournalledCall extends NewCall {
 export interface CallResult {
   status: CallResultStatus;
   output: string;
+  /** Images, PDFs or text files. They are stored as blobs, and the model is shown them after the output. */
+  files?: NewFile[];
 }
 
 export const insertCall = (sql: Sql, turn: TurnRef & { userId: string }, step: number, call: NewCall): Query => sql`
@@ -55,8 +58,14 @@ export const claimCall = (sql: Sql, callId: string, claim: number, repeatable: b
 export const fenceCall = (sql: Sql, callId: string, claim: number): Query =>
   sql`select fence(exists (select from tool_calls where id = ${callId} and claim = ${claim} and finished_at is null))`;
 
-export const finishCall = (sql: Sql, callId: string, { status, output }: CallResult, blobId?: string): Query =>
-  sql`select finish_call(${callId}, ${status}, ${output}, ${blobId ?? null})`;
+export const finishCall = (
+  sql: Sql,
+  callId: string,
+  { status, output }: CallResult,
+  blobId?: string,
+  files: FilePart[] = [],
+): Query =>
+  sql`select finish_call(${callId}, ${status}, ${output}, ${blobId ?? null}, ${json(sql, files.length > 0 ? files : null)})`;
 
 export function listToolCalls(sql: Sql, scope: Scope, query: Filter): Promise<Page<ToolCall>> {
   const rows = sql`

@@ -1,6 +1,7 @@
 // What callers do to turns: send a message, cancel, fail and resume.
 import { randomUUID } from "node:crypto";
 import type { ClientTool } from "../../schema/client-tool.ts";
+import type { FileUpload } from "../../schema/file.ts";
 import type { Part, SendMode } from "../../schema/message.ts";
 import type { NewSessionFields } from "../../schema/session.ts";
 import type { TurnError } from "../../schema/turn.ts";
@@ -8,6 +9,7 @@ import type { TurnRef } from "../../schema/workflow.ts";
 import { json } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { refuseIfRewound } from "./rewinds.ts";
+import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
 import { insertSession } from "./sessions.ts";
 
@@ -17,7 +19,7 @@ export interface Input {
   newSession?: NewSessionFields;
   userId: string;
   role: "user" | "assistant";
-  parts: Part[];
+  parts: (Part | FileUpload)[];
   mode: SendMode;
   agent?: string;
   model?: string;
@@ -39,12 +41,14 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
   const { sessionId, userId, mode, newSession } = input;
   const messageId = randomUUID();
   const first = newSession ? insertSession(sql, sessionId, userId, newSession) : [];
+  const { parts, inserts } = storeUploads(sql, sessionId, input.parts);
   const [, [row]] = await changeSession(db, { sessionId, movesTurns: true, first }, [
     requireSession(sql, { userId }, sessionId),
     sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
-      select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, input.parts)}, ${mode},
+      select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, parts)}, ${mode},
         ${input.agent ?? null}, ${input.model ?? null}, ${input.maxQueued})`,
     ...(input.tools ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`] : []),
+    ...inserts,
   ]);
   const { turnId, activeTurnId, afterEvent } = row!;
   if (activeTurnId && mode === "interrupt") followCancel(db, { sessionId, turnId: activeTurnId });

@@ -27,7 +27,7 @@ async function sharedServices() {
   };
 }
 
-/** The providers `chat`, `anthropic` and `gemini` all point at the mock. `config` is JSON, or a function of the mock. */
+/** A provider for each protocol points at the mock. `config` is JSON, or a function of the mock. */
 function configText(mock, config) {
   const { providers, limits, ...rest } = typeof config === "function" ? config(mock) : config;
   const whole = {
@@ -35,6 +35,9 @@ function configText(mock, config) {
       chat: { protocol: "openai-chat", baseUrl: `${mock.url}/v1`, apiKey: "dummy-chat-key" },
       anthropic: { protocol: "anthropic", baseUrl: mock.url, apiKey: "dummy-anthropic-key" },
       gemini: { protocol: "gemini", baseUrl: mock.url, apiKey: "dummy-gemini-key" },
+      responses: { protocol: "openai-responses", baseUrl: `${mock.url}/v1`, apiKey: "dummy-responses-key" },
+      bedrock: { protocol: "bedrock", baseUrl: mock.url, apiKey: "dummy-bedrock-key" },
+      ollama: { protocol: "ollama", baseUrl: mock.url, apiKey: "dummy-ollama-key" },
       ...providers,
     },
     routing: { priority: ["chat/default"] },

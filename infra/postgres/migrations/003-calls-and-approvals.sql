@@ -5,7 +5,7 @@ begin
 end $$;
 
 -- Gives a call its one result: in the journal, on the chain and in the log. Does nothing if it has one.
-create function finish_call(p_call text, p_status text, p_output text, p_blob uuid default null)
+create function finish_call(p_call text, p_status text, p_output text, p_blob uuid default null, p_files json default null)
 returns void language plpgsql as $$
 declare
   c tool_calls;
@@ -14,10 +14,10 @@ begin
   where id = p_call and finished_at is null returning * into c;
   if not found then return; end if;
   if c.started_at is null then perform announce_call(c); end if;
-  perform append_message(c.session_id, c.turn_id, 'tool', null, json_build_array(json_build_object(
-    'type', 'tool_result', 'callId', c.id, 'name', c.name, 'status', p_status, 'output', p_output)));
+  perform append_message(c.session_id, c.turn_id, 'tool', null, json_build_array(json_strip_nulls(json_build_object(
+    'type', 'tool_result', 'callId', c.id, 'name', c.name, 'status', p_status, 'output', p_output, 'files', p_files))));
   perform append_event(c.session_id, c.turn_id, 'tool.finished', json_build_object(
-    'callId', c.id, 'name', c.name, 'status', p_status, 'output', p_output, 'blobId', p_blob));
+    'callId', c.id, 'name', c.name, 'status', p_status, 'output', p_output, 'blobId', p_blob, 'files', p_files));
 end $$;
 
 create function abandon_call(p_call text, p_cause text) returns void language plpgsql as $$

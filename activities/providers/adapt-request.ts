@@ -1,0 +1,35 @@
+import { type ProviderConfig, traitsOf } from "../../schema/config/providers.ts";
+import type { ModelRequest, ToolCallEvent } from "./provider.ts";
+import { toStrictSchema, withoutAddedNulls } from "./schemas/strict.ts";
+
+/**
+ * Applies what a server's traits say about schemas. `restore` undoes, in a call's arguments, what strict mode made the
+ * model add.
+ */
+export function adaptRequest(settings: ProviderConfig, given: ModelRequest) {
+  const { strictTools, nativeOutput = "without-tools" } = traitsOf(settings, given.model);
+  // Most servers enforce an output schema with a grammar, which leaves the model no way to call a tool.
+  const mayCall = given.tools.length > 0 && given.toolChoice === "auto";
+  const native = nativeOutput === "always" || (nativeOutput === "without-tools" && !mayCall);
+  const requireAll = settings.protocol.startsWith("openai");
+  const strict = strictTools && !["gemini", "ollama"].includes(settings.protocol);
+
+  const tools = given.tools.map((tool) => {
+    const inputSchema = strict && toStrictSchema(tool.inputSchema, { requireAll });
+    return inputSchema ? { ...tool, inputSchema, strict: true } : tool;
+  });
+  const request: ModelRequest = { ...given, tools, outputSchema: native ? given.outputSchema : undefined };
+
+  function restore(call: ToolCallEvent): ToolCallEvent {
+    const index = tools.findIndex(({ name }) => name === call.name);
+    if (!requireAll || !tools[index]?.strict) return call;
+    try {
+      const input = withoutAddedNulls(JSON.parse(call.arguments), given.tools[index]!.inputSchema);
+      return { ...call, arguments: JSON.stringify(input) };
+    } catch {
+      // Broken arguments are the normaliser's to repair or reject.
+      return call;
+    }
+  }
+  return { request, restore };
+}
