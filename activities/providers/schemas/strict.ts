@@ -61,7 +61,7 @@ function strip(value: unknown, schemas: JsonSchema[]): unknown {
     return value.map((item) =>
       strip(
         item,
-        branches.flatMap(({ items }) => items ?? []),
+        branches.flatMap(({ items }) => (items ? [items] : [])),
       ),
     );
   if (!isObject(value)) return value;

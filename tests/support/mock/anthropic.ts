@@ -1,5 +1,46 @@
-const event = (type, fields = {}) => `event: ${type}\ndata: ${JSON.stringify({ type, ...fields })}\n\n`;
+import {
+  badIds,
+  badNames,
+  badThinking,
+  badToolSchema,
+  firstFault,
+  notStrict,
+  sse as event,
+  unknownFields,
+} from "./rules.ts";
+
 const ofType = (blocks, type) => blocks.filter((block) => block.type === type);
+
+const kindOf = ({ type }) => (type.endsWith("thinking") ? "thinking" : type === "tool_use" ? "call" : "other");
+
+function findFault({ messages, tools = [], ...body }) {
+  const blocks = messages.flatMap(({ content }) => content);
+  const calls = ofType(blocks, "tool_use");
+  return firstFault(
+    unknownFields(body, "model max_tokens system tool_choice thinking temperature output_config cache_control stream"),
+    !body.max_tokens && "max_tokens is required",
+    body.temperature > 1 && "temperature is at most 1",
+    ofType(blocks, "text").some(({ text }) => text.trim() === "") && "text content blocks must be non-empty",
+    ofType(blocks, "image").some(({ source }) => !/^image\/(png|jpeg|gif|webp)$/.test(source.media_type)) &&
+      "invalid media_type",
+    badNames([...tools, ...calls].map(({ name }) => name)),
+    badIds(
+      calls.map(({ id }) => id),
+      64,
+    ),
+    tools.map(({ input_schema: schema, strict }) => [
+      badToolSchema(schema),
+      strict && notStrict(schema, { requireAll: false }),
+    ]),
+    body.output_config?.format && notStrict(body.output_config.format.schema, { requireAll: false }),
+    badThinking({
+      thinking: body.thinking,
+      maxTokens: body.max_tokens,
+      temperature: body.temperature,
+      blocks: messages.filter(({ role }) => role === "assistant").map(({ content }) => content.map(kindOf)),
+    }),
+  );
+}
 
 export const anthropic = {
   matches: (url) => url.endsWith("/v1/messages"),
@@ -8,9 +49,10 @@ export const anthropic = {
     system: body.system,
     tools: body.tools?.map(({ name }) => name) ?? [],
     mayCallTools: body.tool_choice?.type !== "none",
-    fault: body.messages.some(({ content }) => ofType(content, "text").some(({ text }) => text.trim() === ""))
-      ? "text content blocks must be non-empty"
-      : undefined,
+    fault: findFault(body),
+    files: body.messages.flatMap(({ content }) =>
+      content.flatMap(({ source }) => (source ? [{ mediaType: source.media_type, data: source.data }] : [])),
+    ),
     messages: body.messages.map(({ role, content }) => ({
       role: ofType(content, "tool_result").length > 0 ? "tool" : role,
       text: ofType(content, "text")
@@ -21,6 +63,7 @@ export const anthropic = {
       signatures: ofType(content, "thinking").map(({ signature }) => signature),
     })),
   }),
+  error: (_status, message) => ({ type: "error", error: { type: "error", message } }),
   writer(signature) {
     let index = -1;
     let open;
@@ -43,11 +86,18 @@ export const anthropic = {
         called = true;
         return begin({ type: "tool_use", id, name, input: {} }) + delta({ type: "input_json_delta", partial_json });
       },
-      end: (cutOff) =>
+      end: (cutOff, cached) =>
         close() +
         event("message_delta", {
           delta: { stop_reason: cutOff ? "max_tokens" : called ? "tool_use" : "end_turn" },
-          usage: { output_tokens: 5 },
+          usage: {
+            output_tokens: 5,
+            ...(cached && {
+              input_tokens: 10 - cached.read - cached.written,
+              cache_read_input_tokens: cached.read,
+              cache_creation_input_tokens: cached.written,
+            }),
+          },
         }) +
         event("message_stop"),
     };
