@@ -6,6 +6,7 @@ import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addKeyCommands } from "./keys.ts";
+import { addMcpCommands } from "./mcp.ts";
 import type { RunOptions } from "./run.ts";
 
 enableCompileCache();
@@ -40,6 +41,7 @@ program
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
 addCheckpointCommands(program);
 addKeyCommands(program);
+addMcpCommands(program);
 
 try {
   await program.parseAsync();

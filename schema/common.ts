@@ -26,3 +26,9 @@ export type Page<Item> = { items: Item[]; nextCursor: string | null };
 
 /** The parameters of a path that names one object. */
 export const byId = z.object({ id });
+
+/** One page of a list that is held in memory. */
+export const pageOf = <Item>(all: Item[], { limit, cursor = 0 }: PageQuery): Page<Item> => ({
+  items: all.slice(cursor, cursor + limit),
+  nextCursor: cursor + limit < all.length ? String(cursor + limit) : null,
+});

@@ -3,6 +3,7 @@ import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
 import { profileName, profiles } from "./config/profiles.ts";
+import { mcpServers } from "./config/mcp.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
 import { provider } from "./config/providers.ts";
@@ -107,6 +108,7 @@ export const configSchema = z.strictObject({
   web,
   checkpoints,
   sandbox: sandboxConfig,
+  mcpServers,
   limits: limits.prefault({}),
 });
 

@@ -54,6 +54,7 @@ export async function prepareWorker(home: string) {
     deps.tools(config, {});
     const [{ connection, client }] = await Promise.all([
       connect(backend),
+      deps.mcp.start(backend),
       ...Object.values(config.providers).map(({ protocol }) => loadProvider(protocol)),
     ]);
     const { namespace, taskQueue } = backend.temporal;
@@ -77,7 +78,7 @@ export async function prepareWorker(home: string) {
         Object.assign(backend.link, plain);
         worker.shutdown();
         await Promise.all([stopped, stopSweeping()]);
-        await connection.close();
+        await Promise.all([connection.close(), deps.mcp.stop()]);
       },
     };
   };

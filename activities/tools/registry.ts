@@ -1,5 +1,6 @@
 import type { LoadedConfig } from "../../infra/config/live-config.ts";
 import type { AgentConfig } from "../../schema/config.ts";
+import type { McpHub } from "../mcp/hub.ts";
 import { builtInTools } from "./built-in/index.ts";
 import { selectTools } from "./catalog/select-tools.ts";
 import { ToolThreads } from "./threads/pool.ts";
@@ -27,7 +28,7 @@ function configTools({ tools }: LoadedConfig, threads: ToolThreads): Tool[] {
   }));
 }
 
-export function createToolRegistry(): ToolRegistry {
+export function createToolRegistry(mcp: Pick<McpHub, "tools">): ToolRegistry {
   const versions = new WeakMap<LoadedConfig, Tool[]>();
   let threads: ToolThreads | undefined;
 
@@ -39,7 +40,8 @@ export function createToolRegistry(): ToolRegistry {
       const offered = builtInTools.filter((tool) => tool.offered?.(config) ?? true);
       versions.set(config, [...offered, ...(threads ? configTools(config, threads) : [])]);
     }
-    const selection = { tools: versions.get(config)!, entries: agent.tools, defined: Object.keys(config.tools) };
+    const tools = [...versions.get(config)!, ...mcp.tools];
+    const selection = { tools, entries: agent.tools, defined: Object.keys(config.tools) };
     return selectTools(selection, config.toolCatalog);
   };
 }

@@ -8,6 +8,7 @@ import { checkpointRoutes } from "./checkpoints.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
+import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { todoRoutes } from "./todos.ts";
@@ -27,6 +28,7 @@ export const routes: Route[] = [
   ...blobRoutes,
   ...workspaceRoutes,
   ...todoRoutes,
+  ...mcpRoutes,
   ...keyRoutes,
   ...adminRoutes,
 ];
