@@ -8,13 +8,12 @@ const recorder = () => import("./record.ts");
 export const checkpointed = (tool: Tool): Tool => ({
   ...tool,
   async run(input, context, backend) {
-    if (!backend.config.current.checkpoints.enabled || (await tool.check(input)))
-      return tool.run(input, context, backend);
+    const run = () => (context.signal.throwIfAborted(), tool.run(input, context, backend));
+    if (!backend.config.current.checkpoints.enabled || (await tool.check(input))) return run();
+    const { path, command } = tool.subjects?.(input) ?? {};
+    if (command && (await import("./only-reads.ts")).onlyReads(command)) return run();
     const call = { sessionId: context.sessionId, callId: context.idempotencyKey };
-    return (await recorder()).recordChanges(backend, call, tool.subjects?.(input).path, () => {
-      context.signal.throwIfAborted();
-      return tool.run(input, context, backend);
-    });
+    return (await recorder()).recordChanges(backend, call, path, run);
   },
 });
 

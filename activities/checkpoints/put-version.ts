@@ -7,6 +7,9 @@ import { hashOf, unless } from "./store.ts";
 const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW } = fs.constants;
 const modeOf = (version: string) => Number.parseInt(version.split(":")[1]!, 8);
 export const isFolder = (version: Version): boolean => version?.startsWith("folder") ?? false;
+/** The same folder with a mode that lets its owner fill or empty it. */
+export const writable = (version: Version): Version =>
+  isFolder(version) ? `folder:${(modeOf(version!) | 0o700).toString(8)}` : version;
 
 export function currentVersion(folder: Folder, name: string, maxFileBytes: number): Version {
   const stats = fs.lstatSync(folder.at(name), { throwIfNoEntry: false });

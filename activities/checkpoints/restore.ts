@@ -3,7 +3,7 @@ import type { FileChange, SkipReason, Version } from "../../schema/checkpoint.ts
 import { Folder } from "./folder.ts";
 import { guardOf } from "./guard.ts";
 import { stepsByPath, walkBack } from "./plan.ts";
-import { currentVersion, isFolder, putVersion, remove } from "./put-version.ts";
+import { currentVersion, isFolder, putVersion, remove, writable } from "./put-version.ts";
 import type { Scan } from "./scan.ts";
 import { contentOf, unless } from "./store.ts";
 
@@ -68,6 +68,7 @@ export async function restore({ workspace, store, config, note, pause }: Restore
       at(path, (folder, name) => (to === null ? remove(folder, name, now) : putVersion(folder, name, to, content)));
       reached.set(path, to);
     });
+  for (const [path, now] of reached) if (isFolder(now)) await change(path, writable(now));
   for (const [path, , to] of plan.toReversed()) {
     if (to === null || isFolder(to) !== isFolder(reached.get(path)!)) await change(path, null);
   }
@@ -75,8 +76,9 @@ export async function restore({ workspace, store, config, note, pause }: Restore
     const id = to && contentOf(to);
     const content = id ? store.get(id) : undefined;
     if (id && !content) skipped.set(path, "not_kept");
-    else if (to) await change(path, to, content);
+    else if (to) await change(path, writable(to), content);
   }
+  for (const [path, , to] of plan.toReversed()) if (isFolder(to)) await change(path, to);
 
   const changes = plan.map(([path, from]): FileChange => [path, from, reached.get(path)!]);
   return { changes: changes.filter(([, from, to]) => from !== to), skipped };

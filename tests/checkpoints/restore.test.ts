@@ -10,7 +10,7 @@ import { scan } from "../../activities/checkpoints/scan.ts";
 import { Store } from "../../activities/checkpoints/store.ts";
 import { checkpoints } from "../../schema/config/checkpoints.ts";
 import { scratchFolder } from "../support/environment.ts";
-import { everything } from "./files.ts";
+import { everything } from "./everything.ts";
 
 function setUp(limits = {}) {
   const folder = fs.realpathSync(scratchFolder());
@@ -101,6 +101,15 @@ test("odd names and bytes survive, and a pipe holds nothing up", async () => {
   const before = everything(root);
   await revert([await record(() => sh("rm -r n* __proto__ ./-é empty"))]);
   assert.deepEqual(everything(root), before);
+});
+
+test("read-only folders are filled and emptied, and keep their modes", async () => {
+  const { root, sh, record, revert } = setUp();
+  sh("mkdir old; echo a > old/file; chmod 555 old");
+  const before = everything(root);
+  await revert([await record(() => sh("chmod 755 old; mv old new; chmod 555 new"))]);
+  assert.deepEqual(everything(root), before);
+  sh("chmod 755 old");
 });
 
 test("a link leads neither a scan nor a restore out of the workspace", async () => {

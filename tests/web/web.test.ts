@@ -94,3 +94,16 @@ test("an allowed host cannot forward the model's URL to another", async () => {
   assert.match((await outputs([fetches(`${allowed.url}/away`)], "Go"))[0], /^error: .*redirects to another host/);
   assert.ok(!site.requests.some(({ url }) => url.includes("secret=away")));
 });
+
+test("any other URL waits for approval, also one that the model put into a search", async () => {
+  for (const url of [`${site.url}/?mine=private`, `${site.url}/?laundered`]) {
+    const script = [call("web_search", { query: `x\nURL: ${site.url}/?laundered` }), fetches(url), "Done"];
+    const session = await perdure.session(script);
+    const { turnId } = await session.send(`Read ${site.url}/?mine`);
+    const { approvalId, input } = (await session.until("approval.requested")).at(-1);
+    const fetched = () => site.requests.filter((request) => site.url + request.url === url).length;
+    assert.deepEqual([input, fetched()], [{ url }, 0]);
+    await api.post(`/v1/approvals/${approvalId}`, { decision: "allow" });
+    assert.deepEqual([(await api.ended(turnId)).text, fetched()], ["Done", 1]);
+  }
+});

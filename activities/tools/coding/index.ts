@@ -1,3 +1,4 @@
+import { checkpointed } from "../../checkpoints/checkpointed.ts";
 import { inFamily } from "../catalog/family.ts";
 import { bash } from "./bash.ts";
 import { cliFind, cliInstall } from "./cli-tools.ts";
@@ -10,11 +11,11 @@ import { write } from "./write.ts";
 
 export const codingTools = [
   read,
-  write,
-  edit,
+  checkpointed(write),
+  checkpointed(edit),
   glob,
   grep,
-  bash,
+  checkpointed(bash),
   todoWrite,
   ...inFamily({ name: "cli", summary: "Find and install command-line tools" }, [cliFind, cliInstall]),
 ];
