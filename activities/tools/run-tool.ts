@@ -7,6 +7,7 @@ import { auditCall } from "../../infra/stores/audit.ts";
 import { type CallResult, claimCall, fenceCall, journalledCall } from "../../infra/stores/tool-calls.ts";
 import { changeTurn, turnState } from "../../infra/stores/turn-state.ts";
 import type { CallOutcome, TurnRef } from "../../schema/workflow.ts";
+import { checkpointCutOff } from "../checkpoints/checkpointed.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { higherRisk } from "../permissions/check-permission.ts";
 import { clearCall } from "../permissions/clear-call.ts";
@@ -60,6 +61,7 @@ export async function runTool(deps: Dependencies, ref: TurnRef & { callId: strin
   // The config may have changed since the call was journalled. The stricter of the two applies.
   const safeToRepeat = tool && (higherRisk(call.risk, tool.risk) === "read" || (call.idempotent && tool.idempotent));
   const repeatable = !hindrance && call.runs < maxRuns && Boolean(safeToRepeat);
+  if (call.status === "running" && !repeatable) await checkpointCutOff(deps, { sessionId, callId });
   // An approval is in the audit log already.
   const grounds = cleared?.decision === "allow" && !cleared.approved ? cleared : undefined;
   const [, [claimed]] = await patiently(() =>

@@ -52,7 +52,7 @@ export const checkpointRoutes = [
     returns: session,
     async handle({ db, caller, params, body }) {
       await requireOwner(db.sql, caller.userId, params.id);
-      return getSession(db.sql, caller, await forkSession(db, params.id, body, { title: body.title }));
+      return getSession(db.sql, caller, await forkSession(db, params.id, body));
     },
   }),
 ];

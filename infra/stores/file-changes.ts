@@ -10,12 +10,12 @@ export interface ChangeSet {
   contested: string[];
 }
 
-/** Not fenced: the files have changed, whatever became of the call. */
+/** Not fenced: the files have changed, whatever became of the call. A worker that was presumed dead may know of more. */
 export const recordCallChanges = (sql: Sql, callId: string, exact: boolean, changes: FileChange[]): Query => sql`
   insert into file_changes (session_id, workspace_id, turn_id, call_id, exact, changes, started_at)
   select s.id, s.workspace_id, c.turn_id, c.id, ${exact}::boolean, ${json(sql, changes)}, c.started_at
   from tool_calls c join sessions s on s.id = c.session_id where c.id = ${callId}
-  on conflict do nothing`;
+  on conflict (call_id) do update set changes = excluded.changes, finished_at = excluded.finished_at`;
 
 export const recordRestore = (sql: Sql, sessionId: string, startedAt: string, changes: FileChange[]): Query => sql`
   insert into file_changes (session_id, workspace_id, exact, changes, started_at)

@@ -61,12 +61,11 @@ export const refuseIfRewound = (sql: Sql, turnId: string): Query => sql`
   select refuse(409, 'session_moved_on', 'The session has been rewound since this turn.')
   from turns t join rewinds r using (session_id) where t.id = ${turnId} and r.created_at > t.ended_at and not r.undone`;
 
-/** `settings` replaces columns of the session's row. Returns the fork's id. */
+/** Returns the fork's id. */
 export async function forkSession(
   db: Db,
   sessionId: string,
-  { turnId, at }: Partial<Point>,
-  settings: Record<string, string | undefined>,
+  { turnId, at, title }: Partial<Point> & { title?: string },
 ): Promise<string> {
   const { sql } = db;
   const id = randomUUID();
@@ -74,8 +73,6 @@ export async function forkSession(
     ? sql`select head_id from turn_point(${sessionId}, ${turnId}, ${at!})`
     : sql`select id from chain(${sessionId}) m where not exists (select from turns where id = m.turn_id and active)
         order by depth desc limit 1`;
-  await changeSession(db, { sessionId }, [
-    sql`select fork_session(${sessionId}, ${id}, (${head}), ${sql.json(settings)})`,
-  ]);
+  await changeSession(db, { sessionId }, [sql`select fork_session(${sessionId}, ${id}, (${head}), ${title ?? null})`]);
   return id;
 }

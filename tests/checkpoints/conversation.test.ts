@@ -83,6 +83,18 @@ test("a fork goes its own way, keeps its blobs and outlives the original", async
   assert.deepEqual(await texts(fork), ["one", "", "", "Seen"]);
 });
 
+test("a fork keeps a session's limits and denials, and none of its grants", async () => {
+  const owner = api.with({ authorization: `Bearer ${(await api.post("/v1/keys", { userId: "default" })).key}` });
+  const session = await perdure.session([], { reviewer: "full_access", permissionMode: "normal" });
+  await perdure.sql`update sessions set remembered = '{"a": "allowed", "b": "denied"}' where id = ${session.id}`;
+  const { id, reviewer, title } = await owner.post(`/v1/sessions/${session.id}/fork`, { title: "Copy" });
+  const [{ remembered }] = await perdure.sql`select remembered from sessions where id = ${id}`;
+  assert.deepEqual([reviewer, title, remembered], ["user", "Copy", { b: "denied" }]);
+  for (const body of [{ reviewer: "full_access" }, { permissionMode: "trust" }]) {
+    assert.equal((await owner.request("PATCH", `/v1/sessions/${id}`, body)).status, 403);
+  }
+});
+
 test("an active turn blocks a rewind, and a fork leaves it out", async () => {
   const held = gate();
   const session = await perdure.session(["First", ["Sec", held.pass, "ond"]]);

@@ -52,16 +52,21 @@ create function copy_id(p_fork uuid, p_id uuid) returns uuid language sql immuta
 $$;
 
 -- Copies the session's settings, its chain up to p_head and the blobs that the chain names. The two then share
--- no row, so either can be deleted. p_settings replaces some of the settings.
-create function fork_session(p_session uuid, p_fork uuid, p_head uuid, p_settings jsonb)
+-- no row, so either can be deleted. What was granted to the one session is left out, and its limits are kept.
+create function fork_session(p_session uuid, p_fork uuid, p_head uuid, p_title text)
 returns void language plpgsql as $$
 declare
   m messages;
   b blobs;
 begin
-  insert into sessions select fork.* from sessions s, jsonb_populate_record(s, p_settings || jsonb_build_object(
+  insert into sessions select fork.* from sessions s, jsonb_populate_record(s, jsonb_build_object(
     'id', p_fork, 'ordinal', nextval('ordinals'), 'head_id', copy_id(p_fork, p_head), 'last_event', 0,
-    'pruned_event', 0, 'writer', null, 'written', 0, 'created_at', now(), 'updated_at', now())) fork
+    'pruned_event', 0, 'writer', null, 'written', 0, 'created_at', now(), 'updated_at', now(),
+    'title', coalesce(p_title, s.title),
+    'reviewer', case s.reviewer when 'full_access' then 'user' else s.reviewer end,
+    'set_by_admin', s.set_by_admin::jsonb - case s.set_by_admin ->> 'reviewer' when 'full_access' then 'reviewer' else '' end,
+    'remembered', (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each_text(s.remembered) where value = 'denied')
+  )) fork
   where s.id = p_session;
 
   for m in
