@@ -83,6 +83,16 @@ test("a fork goes its own way, keeps its blobs and outlives the original", async
   assert.deepEqual(await texts(fork), ["one", "", "", "Seen"]);
 });
 
+test("an image in a fork still reaches the model once the original is deleted", async () => {
+  const data = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
+  const session = await perdure.session(["A dot", "Black"]);
+  await session.ask([{ type: "file", mediaType: "image/png", data }]);
+  const fork = api.session((await post(session, "fork", {})).id);
+  await api.request("DELETE", `/v1/sessions/${session.id}`);
+  assert.equal((await fork.ask("What colour?")).text, "Black");
+  assert.ok(JSON.stringify(session.requests[1].body).includes(data));
+});
+
 test("a fork keeps a session's limits and denials, and none of its grants", async () => {
   const owner = api.with({ authorization: `Bearer ${(await api.post("/v1/keys", { userId: "default" })).key}` });
   const session = await perdure.session([], { reviewer: "full_access", permissionMode: "normal" });

@@ -88,6 +88,8 @@ begin
     m.parent_id := copy_id(p_fork, m.parent_id);
     m.ordinal := nextval('ordinals');
     m.session_id := p_fork;
+    -- They belong to the original's turn, which looks them up by its id.
+    m.client_tools := null;
     insert into messages values (m.*);
   end loop;
 end $$;
