@@ -36,6 +36,9 @@ function askedToStop(): Promise<void> {
       resolve();
     });
   }
+  // Killing npm should not leave its server behind.
+  const parent = process.ppid;
+  if (process.env.npm_lifecycle_event) setInterval(() => process.ppid !== parent && resolve(), 250).unref();
   return promise;
 }
 

@@ -52,6 +52,7 @@ export const message = z
     parts: z.array(part),
     text: z.string().describe("The text parts, joined."),
     pending: z.boolean().describe("True until the message joins the conversation that the model sees."),
+    parentId: id.nullable().describe("The message before it in the conversation."),
     createdAt: time,
   })
   .meta({ id: "Message" });

@@ -15,17 +15,20 @@ export async function execute(tool: Tool, input: unknown, context: ToolContext, 
   const cause = () => (timeout.signal.aborted ? `it timed out after ${tool.timeoutMs} ms` : "its turn was cancelled");
   const { promise, resolve } = Promise.withResolvers<CallResult>();
 
-  const giveUp = () =>
-    setTimeout(resolve, stopGraceMs, { status: "unknown", output: `${cause()}, and it did not stop` });
-  using _listener = addAbortListener(signal, giveUp);
-  tool.run(input, { ...context, signal }, backend).then(resolve, (error) => {
-    resolve({ status: "error", output: error instanceof Error ? error.message : String(error) });
+  const leftBehind = (): CallResult => ({
+    status: "unknown",
+    output: `${cause()}, and it did not stop`,
+  });
+  using _listener = addAbortListener(signal, () => setTimeout(() => resolve(leftBehind()), stopGraceMs));
+  tool.run(input, { ...context, signal }, backend).then(resolve, (error: unknown) => {
+    const output = error instanceof Error ? error.message : String(error);
+    if (!signal.aborted) return resolve({ status: "error", output });
+    // Giving up on a request does not take it back.
+    if (tool.risk !== "read") return resolve({ status: "unknown", output: `${cause()}, and it was stopped part-way` });
+    resolve({ status: "error", output: `The call was stopped because ${cause()}.` });
   });
 
   const result = await promise;
-  if (result.status === "error" && signal.aborted) {
-    return { status: "error", output: `The call was stopped, perhaps part-way, because ${cause()}. ${result.output}` };
-  }
   // A read has no effect to be unsure about.
   if (result.status === "unknown" && tool.risk === "read" && !context.signal.aborted) {
     return { status: "error", output: `The call gave no result: ${result.output}.` };

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { listApprovals } from "../../infra/stores/approvals.ts";
 import { listBlobs } from "../../infra/stores/blobs.ts";
-import { listMessages } from "../../infra/stores/messages.ts";
+import { listEveryMessage } from "../../infra/stores/messages.ts";
 import { getSession } from "../../infra/stores/sessions.ts";
 import { listToolCalls } from "../../infra/stores/tool-calls.ts";
 import { listTurns } from "../../infra/stores/turns.ts";
@@ -42,7 +42,7 @@ export const exportRoutes = [
       const sessionId = exported.id;
       // Written a page at a time, so that a long session costs no more memory than a short one.
       const lists = {
-        messages: jsonArray((query) => listMessages(sql, caller, sessionId, query)),
+        messages: jsonArray((query) => listEveryMessage(sql, caller, sessionId, query)),
         turns: jsonArray(async (query) =>
           presentTurns(temporal, await listTurns(sql, caller, { ...query, sessionId })),
         ),

@@ -2,7 +2,8 @@ import { spawnSync } from "node:child_process";
 import { chownSync, existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import postgres from "postgres";
-import { keptSecret, SetupError } from "../settings.ts";
+import { keptSecret, readHomeFile, SetupError } from "../settings.ts";
+import { writeHomeFile } from "./process-record.ts";
 import { isRoot, programFolder } from "./programs.ts";
 import { supervise } from "./supervise.ts";
 
@@ -32,12 +33,28 @@ function createCluster(programs: string, folder: string, password: string): void
   rmSync(draft, { recursive: true });
 }
 
+/** A cluster opens only with its own major version, so it keeps the programs that made it when others appear. */
+function programsFor(home: string, folder: string): string {
+  const version = readHomeFile(folder, "PG_VERSION")?.trim();
+  const kept = version && readHomeFile(home, "postgres-programs")?.trim();
+  const programs = kept && existsSync(join(kept, "postgres")) ? kept : programFolder("postgres");
+  const actual = /\d+/.exec(String(spawnSync(join(programs, "postgres"), ["--version"]).stdout))?.[0];
+  if (version && actual !== version) {
+    throw new SetupError(
+      `The data in ${folder} needs Postgres ${version}, and ${programs} has ${actual}. Install Postgres ${version}, ` +
+        `and write the path of its bin folder into ${join(home, "postgres-programs")}.`,
+    );
+  }
+  writeHomeFile(home, "postgres-programs", programs);
+  return programs;
+}
+
 export const embeddedDatabaseUrl = (home: string, port: number): string =>
   `postgres://perdure:${keptSecret(home, "postgres-password")}@127.0.0.1:${port}/postgres`;
 
 export function startPostgres(home: string, port: number): Promise<() => Promise<void>> {
-  const programs = programFolder("postgres");
   const folder = join(home, "postgres");
+  const programs = programsFor(home, folder);
   if (!existsSync(folder)) createCluster(programs, folder, keptSecret(home, "postgres-password"));
   const { path, options } = inFolder(folder);
   const settings = {

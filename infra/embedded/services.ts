@@ -1,4 +1,5 @@
 import { mkdirSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import getPort from "get-port";
 import { connectionDefaults, embeddedServer } from "../../temporal.config.ts";
 import { readHomeFile, SetupError } from "../settings.ts";
@@ -40,6 +41,8 @@ export function findServices(home: string, env = process.env): Endpoints {
 export async function startServices(home: string, env = process.env): Promise<() => Promise<void>> {
   if (env.PERDURE_DATABASE_URL && env.TEMPORAL_ADDRESS) return async () => {};
   mkdirSync(home, { recursive: true, mode: 0o700 });
+  // The last start may be on its way out.
+  for (let waits = 0; waits < 80 && runningProcess(home, "perdure"); waits++) await sleep(100);
   const owner = runningProcess(home, "perdure");
   if (owner)
     throw new SetupError(`Perdure is already running in ${home} (pid ${owner}). Set PERDURE_HOME to run another.`);

@@ -7,7 +7,7 @@ import { one, paged, type Scope, visible } from "./scope.ts";
 
 type Row = Omit<Message, "text">;
 
-const columns = (sql: Sql) => sql`id, session_id, turn_id, role, author, model, parts, pending, created_at`;
+const columns = (sql: Sql) => sql`id, session_id, turn_id, role, author, model, parts, pending, parent_id, created_at`;
 const withText = (row: Row): Message => ({ ...row, text: textOf(row.parts) });
 
 // Pending messages are listed after the chain, however long it grows.
@@ -33,6 +33,19 @@ export async function listMessages(
       union all
       select ordinal + ${afterChain}, ${columns(sql)} from messages where session_id = ${sessionId} and pending
     ) m where ${visible(sql, scope, "m.session_id")}`;
+  const { items, nextCursor } = await paged<Row>(sql, rows, query);
+  return { items: items.map(withText), nextCursor };
+}
+
+/** Also those that are not in the conversation, because their turn was cancelled in the queue or was rewound. */
+export async function listEveryMessage(
+  sql: Sql,
+  scope: Scope,
+  sessionId: string,
+  query: PageQuery,
+): Promise<Page<Message>> {
+  const rows = sql`select ordinal, ${columns(sql)} from messages m
+    where session_id = ${sessionId} and ${visible(sql, scope, "m.session_id")}`;
   const { items, nextCursor } = await paged<Row>(sql, rows, query);
   return { items: items.map(withText), nextCursor };
 }

@@ -37,6 +37,10 @@ export function testTools(mockUrl) {
       for (const end = Date.now() + ms; Date.now() < end;);
       return "done";
     }),
+    blocks_later: local(({ ms }) => {
+      setTimeout(() => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms));
+      return "returned";
+    }),
     throws_later: local(({ ms, hang }) => {
       setTimeout(() => {
         throw new Error("from a timer");

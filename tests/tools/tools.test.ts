@@ -77,9 +77,9 @@ test("reads run side by side, and the rest in order", async () => {
   );
 });
 
-test("a tool is aborted at its timeout", async () => {
+test("a tool is aborted at its timeout, and may have had its effect", async () => {
   mock.onTool("late", never);
-  assert.match((await resultsOf(call("hurried", { key: "late" })))[0], /^error: .*timed out after 2000 ms/);
+  assert.match((await resultsOf(call("hurried", { key: "late" })))[0], /^unknown: .*timed out after 2000 ms/);
 });
 
 test("large output is stored whole and shown shortened, and the model can read on", async () => {
@@ -117,6 +117,11 @@ test("a tool that throws from a timer or exits harms no other call", async () =>
     call("save", { key: "next" }),
   ]);
   assert.match(results.join("|"), /^unknown: .*from a timer.*\|unknown: .*ended its thread.*\|ok: did next$/);
+});
+
+test("a call does not wait for a thread that an earlier call left blocked", async () => {
+  await resultsOf(call("blocks_later", { ms: 4000 }));
+  assert.deepEqual(await resultsOf(call("hurried", { key: "unblocked" })), ["ok: did unblocked"]);
 });
 
 test("explore mode offers and runs only reading tools, and trust mode does not ask", async () => {

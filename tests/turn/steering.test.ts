@@ -118,6 +118,17 @@ test("an interrupt cancels the active turn, keeps its text, and goes ahead of th
   );
 });
 
+test("what an interrupt overtakes is read with it, and not acted on before it", async () => {
+  mock.onTool("overtaken", never);
+  const session = await perdure.session([call("stubborn", { key: "overtaken" }), "Stopped"]);
+  await session.send("Go");
+  await eventually(() => mock.toolRuns("overtaken").length);
+  await session.send("Also this", { mode: "steer" });
+  await session.send("No, that", { mode: "interrupt" });
+  assert.equal((await session.ask("Stop", { mode: "interrupt" })).text, "Stopped");
+  assert.deepEqual(session.requests.map(userTexts), [["Go"], ["Go", "Also this", "No, that", "Stop"]]);
+});
+
 test("reject refuses a message while a turn is active, and stores nothing", async () => {
   const { session, turnId } = await streaming("Free now");
   const refused = await replica.request("POST", `/v1/sessions/${session.id}/messages`, {
@@ -138,6 +149,7 @@ test("a queued turn that is cancelled never reaches the model", async () => {
   await api.post(`/v1/turns/${turnId}/cancel`);
   await session.ask("Second");
   assert.deepEqual(userTexts(session.requests[1]), ["First", "Second"]);
+  assert.equal((await api.get(`/v1/sessions/${session.id}/export`)).messages[1].text, "Forget this");
 });
 
 test("cancelling between two calls leaves a history that Anthropic accepts, and neither runs again", async () => {

@@ -7,12 +7,16 @@ import type { FromThread, Job, ToThread } from "./thread.ts";
 
 interface Task {
   job: Job;
+  signal: AbortSignal;
   resolve(result: CallResult): void;
+  reject(reason: unknown): void;
 }
 
 interface Thread {
   worker: Worker;
   ready: boolean;
+  /** It has once failed to take a task, so it is not merely starting. */
+  stalled?: boolean;
   task?: Task;
   /** When it last took or finished a task. */
   since: number;
@@ -22,6 +26,7 @@ const maxThreads = 128;
 const maxStarting = 4;
 /** A thread takes about 100 ms to start, so a call first waits this long for a busy one. */
 const patienceMs = 25;
+const takeWithinMs = 200;
 const idleMs = 60_000;
 
 /** The threads that run one version of the config's tools. It grows when calls are slow, and shrinks when idle. */
@@ -38,8 +43,8 @@ export class ToolThreads {
   }
 
   run(job: Job, signal: AbortSignal): Promise<CallResult> {
-    const { promise, resolve } = Promise.withResolvers<CallResult>();
-    const task = { job, resolve };
+    const { promise, resolve, reject } = Promise.withResolvers<CallResult>();
+    const task = { job, signal, resolve, reject };
     const abort = () => this.#abort(task);
     signal.addEventListener("abort", abort);
     this.#queue.push(task);
@@ -58,21 +63,33 @@ export class ToolThreads {
     for (const thread of this.#threads) {
       if (!thread.ready || thread.task) continue;
       thread.task = this.#queue.shift();
-      if (thread.task) {
-        thread.since = Date.now();
-        thread.worker.postMessage(thread.task.job satisfies ToThread);
-      } else if (this.#threads.size > this.#keep && (this.#keep === 0 || Date.now() - thread.since > idleMs)) {
+      if (thread.task) this.#offer(thread, thread.task);
+      else if (this.#threads.size > this.#keep && (this.#keep === 0 || Date.now() - thread.since > idleMs)) {
         this.#end(thread);
       }
     }
     if (this.#queue.length > 0) this.#growth ??= setTimeout(() => this.#grow(), patienceMs);
   }
 
+  /** What an earlier call left behind may be blocking the thread. The task then goes to another. */
+  #offer(thread: Thread, task: Task): void {
+    const taken = new Int32Array(new SharedArrayBuffer(4));
+    thread.since = Date.now();
+    thread.worker.postMessage({ job: task.job, taken } satisfies ToThread);
+    setTimeout(() => {
+      if (!this.#threads.has(thread) || Atomics.compareExchange(taken, 0, 0, 1) !== 0) return;
+      Object.assign(thread, { task: undefined, ready: false, stalled: true });
+      this.#queue.unshift(task);
+      if (task.signal.aborted) this.#abort(task);
+      this.#assign();
+    }, takeWithinMs).unref();
+  }
+
   #grow(): void {
     this.#growth = undefined;
     const threads = [...this.#threads];
     if (threads.every(({ ready, since }) => !ready || Date.now() - since >= patienceMs)) {
-      const starting = threads.filter(({ ready }) => !ready).length;
+      const starting = threads.filter(({ ready, stalled }) => !ready && !stalled).length;
       const wanted = Math.min(Math.min(this.#queue.length, maxStarting) - starting, maxThreads - threads.length);
       for (let count = 0; count < wanted; count++) this.#start();
     }
@@ -91,7 +108,8 @@ export class ToolThreads {
       clearInterval(sweep);
       this.#threads.delete(thread);
       thread.task?.resolve({ status: "unknown", output: cause });
-      if (!thread.ready) this.#queue.shift()?.resolve({ status: "error", output: `The tool did not start: ${cause}.` });
+      if (!thread.ready && !thread.stalled)
+        this.#queue.shift()?.resolve({ status: "error", output: `The tool did not start: ${cause}.` });
       this.#assign();
     });
     worker.unref();
@@ -101,6 +119,7 @@ export class ToolThreads {
     if (message === "ready") thread.ready = true;
     else if ("stray" in message) return log.warn({ error: message.stray }, "a tool threw after its call had ended");
     else {
+      if (message.threw && thread.task?.signal.aborted) thread.task.reject(thread.task.signal.reason);
       thread.task?.resolve(message.result);
       thread.task = undefined;
       if (message.broken) this.#end(thread);
@@ -112,7 +131,7 @@ export class ToolThreads {
   #abort(task: Task): void {
     if (this.#queue.includes(task)) {
       this.#queue.splice(this.#queue.indexOf(task), 1);
-      return task.resolve({ status: "error", output: "The tool had not started." });
+      return task.resolve({ status: "error", output: "The call was stopped before it started." });
     }
     const thread = this.#threads.values().find((each) => each.task === task);
     thread?.worker.postMessage("abort" satisfies ToThread);

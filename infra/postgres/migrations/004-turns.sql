@@ -177,8 +177,9 @@ begin
     if p_mode = 'reject' then
       perform refuse(409, 'turn_active', format('The turn "%s" is still active in this session.', v_active.id));
     end if;
-    if (select count(*) from messages m where m.session_id = p_session and m.pending
-        and (m.steer or m.turn_id is distinct from v_active.id)) >= p_max_queued then
+    -- Steers are counted apart and interrupts not at all, so that a full queue leaves the turn in the user's control.
+    if p_mode <> 'interrupt' and (select count(*) from messages m where m.session_id = p_session and m.pending
+        and case when p_mode = 'steer' then m.steer else m.turn_id is distinct from v_active.id end) >= p_max_queued then
       perform refuse(429, 'queue_full', format(
         'This session already has %s messages waiting (limits.maxQueuedMessages).', p_max_queued));
     end if;
@@ -196,7 +197,15 @@ begin
   else
     perform queue_turn(p_session, turn_id, p_author, p_message, p_agent, p_model, p_mode in ('steer', 'interrupt'));
   end if;
-  if p_mode = 'interrupt' then perform cancel_turn(v_active.id); end if;
+  if p_mode = 'interrupt' then
+    -- Steers and interrupts that no step has seen are read together with this one, and not acted on before it.
+    update messages m set turn_id = admit.turn_id, steer = false
+    where m.session_id = p_session and m.pending
+      and (m.steer or m.turn_id in (select id from turns where session_id = p_session and status = 'queued' and urgent));
+    perform end_turn(id, 'cancelled') from turns
+    where session_id = p_session and status = 'queued' and urgent and id <> admit.turn_id;
+    perform cancel_turn(v_active.id);
+  end if;
   perform advance_session(p_session);
 end $$;
 
