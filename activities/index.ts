@@ -1,13 +1,14 @@
-import type { TurnRef } from "../schema/workflow.ts";
+import type { StepRef, TurnRef } from "../schema/workflow.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { longRunning } from "./long-running.ts";
 import { runTool } from "./tools/run-tool.ts";
+import { modelBookkeeping } from "./turn/await-model.ts";
 import { bookkeeping } from "./turn/bookkeeping.ts";
 import { callModel } from "./turn/call-model.ts";
 
 export const createActivities = (deps: Dependencies) => ({
   callModel: longRunning(
-    ({ turnId, step }: TurnRef & { step: number }) => `${turnId}/${step}`,
+    ({ turnId, step }: StepRef) => `${turnId}/${step}`,
     (ref) => callModel(deps, ref),
   ),
   runTool: longRunning(
@@ -15,6 +16,7 @@ export const createActivities = (deps: Dependencies) => ({
     (ref) => runTool(deps, ref),
   ),
   ...bookkeeping(deps),
+  ...modelBookkeeping(deps),
 });
 
 export type Activities = ReturnType<typeof createActivities>;

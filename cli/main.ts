@@ -5,9 +5,12 @@ import { Command } from "commander";
 import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addCheckpointCommands } from "./checkpoints.ts";
+import { addCooldownCommands } from "./cooldowns.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addMcpCommands } from "./mcp.ts";
 import type { RunOptions } from "./run.ts";
+import { addUsageCommand } from "./usage.ts";
+import { addUserCommands } from "./users.ts";
 
 enableCompileCache();
 loadDotEnv();
@@ -41,6 +44,9 @@ program
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
 addCheckpointCommands(program);
 addKeyCommands(program);
+addUserCommands(program);
+addUsageCommand(program);
+addCooldownCommands(program);
 addMcpCommands(program);
 
 try {

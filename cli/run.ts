@@ -3,6 +3,7 @@ import { text } from "node:stream/consumers";
 import { styleText } from "node:util";
 import type { SessionEvent } from "../schema/event.ts";
 import { request } from "./connect.ts";
+import { failedRequests } from "./failed-requests.ts";
 import { turnEvents } from "./turn-events.ts";
 
 export interface RunOptions {
@@ -72,11 +73,12 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
       screen.note(`  ${event.status}: ${event.output.slice(0, 200)}`);
     else if (event.type === "approval.requested") await askApproval(screen, event, cancel);
     else if (event.type === "turn.waiting" && event.waitingFor !== "approval") {
-      screen.note(`Waiting (${event.waitingFor}) until ${event.until}.`);
+      screen.note(`Waiting (${event.waitingFor}) until ${event.until}. ${event.message ?? ""}`.trim());
     } else if (event.type === "turn.ended") {
       screen.endLine();
       if (event.status !== "completed")
         screen.note(`The turn ${event.error ? `failed. ${event.error.message}` : "was cancelled."}`);
+      if (event.error) for (const line of await failedRequests(event.turnId)) screen.note(line);
       if (process.stderr.isTTY) screen.note(`To go on: --session ${event.sessionId}`);
       process.exitCode = exitCodes[event.status];
     }

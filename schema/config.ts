@@ -3,6 +3,7 @@ import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
 import { profileName, profiles } from "./config/profiles.ts";
+import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.ts";
 import { mcpServers } from "./config/mcp.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
@@ -40,6 +41,8 @@ const agent = z.strictObject({
   description: z.string().optional(),
   instructions: z.string().optional(),
   model: modelRef.optional(),
+  fallbacks: z.array(modelRef).optional(),
+  ...agentModelSettings,
   tools: z.array(z.string()).optional(),
   runtime: z.literal("native").optional(),
   profile: profileName.optional(),
@@ -86,9 +89,7 @@ const limits = z.strictObject({
   maxQueuedMessages: count.default(100),
   maxBodyBytes: count.default(16 * 1024 * 1024),
   requestsPerMinute: count.default(12_000),
-  modelAttempts: count.default(4),
-  modelRetryDelay: duration.prefault("500ms"),
-  modelIdleTimeout: duration.prefault("75s"),
+  ...modelLimits,
   approvalTimeout: duration.prefault("1d"),
   eventRetention: duration.prefault("30d"),
 });
@@ -96,7 +97,13 @@ export type Limits = z.output<typeof limits>;
 
 export const configSchema = z.strictObject({
   providers: z.record(name, provider).default({}),
-  routing: z.strictObject({ priority: z.array(modelRef).default([]) }).prefault({}),
+  routing: z
+    .strictObject({
+      priority: z.array(modelRef).default([]),
+      fallbacks: z.array(modelRef).optional(),
+      background: modelRef.optional(),
+    })
+    .prefault({}),
   agents: z
     .record(name, agent)
     .default({})
@@ -109,6 +116,7 @@ export const configSchema = z.strictObject({
   checkpoints,
   sandbox: sandboxConfig,
   mcpServers,
+  budgets,
   limits: limits.prefault({}),
 });
 

@@ -31,7 +31,7 @@ export const sessionEvent = z
     of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),
     of("approval.requested", { approvalId: id, ...call, input: jsonObject, ...approvalRequest.shape }),
     of("approval.resolved", { approvalId: id, status: approvalStatus }),
-    of("turn.waiting", { waitingFor, until: z.iso.datetime() }),
+    of("turn.waiting", { waitingFor, until: z.iso.datetime(), message: z.string().nullable() }),
     of("turn.ended", { status: endStatus, error: turnError.nullable(), usage: usage.nullable() }),
   ])
   .meta({ id: "Event" });

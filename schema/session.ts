@@ -5,6 +5,11 @@ import { permissionMode, reviewer } from "./config/permissions.ts";
 import { profileName } from "./config/profiles.ts";
 import { workspaceChoice } from "./workspace.ts";
 
+export const locale = z
+  .string()
+  .regex(/^[a-zA-Z]{2,3}(-[a-zA-Z\d]{1,8}){0,4}$/, 'Expected a language tag such as "en", "de-AT" or "zh-CN"')
+  .describe("The language of status messages: English, German or Chinese. Any other gets English.");
+
 export const session = z
   .object({
     id,
@@ -12,6 +17,7 @@ export const session = z
     agent: z.string(),
     model: z.string().nullable(),
     title: z.string().nullable(),
+    locale,
     permissionMode,
     reviewer,
     planMode: z.boolean(),
@@ -33,6 +39,7 @@ export const sessionFields = z
     agent: z.string().max(64),
     model: modelRef.nullable(),
     title: z.string().max(500).nullable(),
+    locale,
     permissionMode,
     reviewer: reviewer.describe("Who answers approvals. Only the admin key may grant `full_access`."),
     planMode: z.boolean().describe("Offers only reading tools until the user approves a plan."),

@@ -37,6 +37,7 @@ export const turn = z
     status: turnStatus,
     waitingFor: waitingFor.nullable(),
     until: time.nullable().describe("When the wait ends at the latest."),
+    waitMessage: z.string().nullable().describe("For people, in the session's locale, while it waits for a model."),
     text: z.string().describe("The text of its finished steps, joined with nothing between them."),
     error: turnError.nullable(),
     usage: usage.nullable().describe("Null when no provider reported any."),

@@ -1,4 +1,5 @@
 // What travels through Temporal: ids and small codes, never content. Workflows import this file, so it loads no zod.
+import type { FailureReason } from "./failure.ts";
 import type { EndStatus, WaitingFor } from "./turn.ts";
 
 export const turnWorkflowId = (turnId: string): string => `turn/${turnId}`;
@@ -14,6 +15,17 @@ export interface TurnInput extends TurnRef {
   /** Set by continue-as-new. */
   step?: number;
   operatorMessages?: number;
+  stalledSince?: number;
+}
+
+export interface StepRef extends TurnRef {
+  step: number;
+  /** The model that the workflow expects. The activity knows better, from the config and the cooldowns. */
+  model: string;
+  /** Models that have failed at this step, and are not to be called now. */
+  avoid?: string[];
+  /** Models whose window the whole history has overflowed. */
+  shorten?: string[];
 }
 
 /** The API sends ids, which only wake the workflow. An operator may send text instead. */
@@ -41,13 +53,23 @@ export type Ended = { kind: "ended"; status: EndStatus; reason?: string };
 /** This attempt's claim was overtaken. The next attempt finds out by what. */
 export type Superseded = { kind: "superseded" };
 
+export interface Candidate {
+  model: string;
+  cooling?: { ms: number; reason: FailureReason };
+}
+
 export interface ModelFailure {
   kind: "failed";
-  reason: string;
-  retryable: boolean;
-  retryAfterMs?: number;
-  maxAttempts: number;
-  baseDelayMs: number;
+  /** Absent when no model was free to be called. */
+  failure?: { model: string; reason: FailureReason; futile: boolean };
+  /** Best first. */
+  candidates: Candidate[];
+  limits: { attempts: number; retryDelayMs: number; maxWaitMs?: number };
+}
+
+export interface ModelWait extends Wait {
+  waitingFor: "quota" | "retry";
+  model: string;
 }
 
 export type StepFinished = { kind: "finished"; model?: string; calls: CallRef[]; wait?: Wait };

@@ -25,12 +25,15 @@ export function compileRequest({ agent, model, history, tools, shown, lastStep }
   if (messages.at(-1)?.role === "assistant") {
     messages.push(notice("Your answer was cut off. Carry on from exactly where it stops, and repeat nothing."));
   }
+  const caps = [agent.maxOutputTokens, model.settings.maxOutputTokens].filter((cap) => cap !== undefined);
   return {
     model: model.name,
     system: agent.instructions ?? "",
     messages,
     tools: tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })),
     toolChoice: lastStep ? "none" : "auto",
-    maxOutputTokens: model.settings.maxOutputTokens,
+    maxOutputTokens: caps.length > 0 ? Math.min(...caps) : undefined,
+    reasoningEffort: agent.reasoningEffort,
+    temperature: agent.temperature,
   };
 }

@@ -1,38 +1,28 @@
-/** Why an attempt gave no answer. */
-export class ModelError extends Error {
-  readonly reason: string;
-  readonly retryAfterMs: number | undefined;
+import { scrub } from "../../infra/log.ts";
+import { cleanText } from "../../schema/clean.ts";
+import type { FailureReason } from "../../schema/failure.ts";
 
-  constructor(reason: string, message: string, retryAfterMs?: number) {
-    super(message);
-    this.reason = reason;
-    this.retryAfterMs = retryAfterMs;
-  }
-
-  get retryable(): boolean {
-    return ["rate_limit", "overloaded", "timeout", "server_error"].includes(this.reason);
-  }
+interface Particulars {
+  /** The wait that the provider stated. */
+  retryAfterMs?: number;
+  /** The HTTP status. */
+  status?: number;
+  /** Another attempt on this model would only cost the same time again, whatever the reason's usual remedy. */
+  futile?: boolean;
 }
 
-const reasonsByStatus: Record<number, string> = {
-  401: "auth",
-  402: "billing",
-  403: "auth",
-  404: "model_not_found",
-  408: "timeout",
-  413: "context_overflow",
-  429: "rate_limit",
-  503: "overloaded",
-  504: "timeout",
-  529: "overloaded",
-};
+/** Why an attempt gave no answer. The message is for operators, and holds no configured secret. */
+export class ModelError extends Error {
+  readonly reason: FailureReason;
+  readonly retryAfterMs: number | undefined;
+  readonly status: number | undefined;
+  readonly futile: boolean;
 
-/** Classifies what an SDK threw. An error without a status came from the network or from inside a stream. */
-export function classify(error: unknown): ModelError {
-  if (error instanceof ModelError) return error;
-  const { status = 500, headers, message, cause } = error as Error & { status?: number; headers?: Headers };
-  const reason = reasonsByStatus[status] ?? (status < 500 ? "invalid_request" : "server_error");
-  const root = (cause as Error | undefined)?.cause ?? cause;
-  const detail = root instanceof Error ? `${message} (${root.message})` : message;
-  return new ModelError(reason, detail, Number(headers?.get?.("retry-after")) * 1000 || undefined);
+  constructor(reason: FailureReason, message: string, { retryAfterMs, status, futile = false }: Particulars = {}) {
+    super(cleanText(scrub(message).slice(0, 2000)));
+    this.reason = reason;
+    this.retryAfterMs = retryAfterMs;
+    this.status = status;
+    this.futile = futile;
+  }
 }

@@ -1,38 +1,34 @@
 import type { ProviderConfig } from "../../schema/config.ts";
-import { classify, ModelError } from "./failure.ts";
 import { loadProvider } from "./load-provider.ts";
 import type { ModelEvent, ModelRequest } from "./provider.ts";
+import { type Deadlines, Upstream } from "./upstream.ts";
+
+export interface StreamOptions extends Partial<Deadlines> {
+  signal: AbortSignal;
+  /** Of text and reasoning together. */
+  maxChars?: number;
+}
 
 /** One upstream attempt. It ends with a `finish` event, or throws a ModelError or the signal's reason. */
 export async function* streamModel(
   settings: ProviderConfig,
   request: ModelRequest,
-  { signal, idleMs }: { signal: AbortSignal; idleMs: number },
+  { signal, idleMs, totalMs = 300_000, maxChars = Infinity }: StreamOptions,
 ): AsyncGenerator<ModelEvent> {
   const provider = await loadProvider(settings.protocol);
-  const idle = new AbortController();
-  using deadline = setTimeout(() => idle.abort(new ModelError("timeout", `Nothing came for ${idleMs} ms.`)), idleMs);
-  const either = AbortSignal.any([signal, idle.signal]);
-
-  // The SDKs hide keep-alives, so the deadline is refreshed by raw bytes.
-  const watchedFetch: typeof fetch = async (input, init) => {
-    const response = await fetch(input, init);
-    const watcher = new TransformStream({ transform: (bytes, next) => (deadline.refresh(), next.enqueue(bytes)) });
-    return new Response(response.body?.pipeThrough(watcher), response);
-  };
-
+  using upstream = new Upstream(signal, { idleMs, totalMs });
   let finished = false;
+  let chars = 0;
   try {
-    for await (const event of provider(settings, request, { signal: either, fetch: watchedFetch })) {
+    for await (const event of provider(settings, request, upstream)) {
+      if ("delta" in event && (chars += event.delta.length) > maxChars) upstream.stopEndless(`${maxChars} characters`);
       // Most SDKs end their loop quietly on an abort.
-      either.throwIfAborted();
+      upstream.signal.throwIfAborted();
       finished ||= event.type === "finish";
       yield event;
     }
   } catch (error) {
-    throw either.aborted ? either.reason : classify(error);
+    throw upstream.failure(error);
   }
-  if (finished) return;
-  either.throwIfAborted();
-  throw new ModelError("server_error", "The stream ended before the answer did.");
+  if (!finished) throw upstream.failure();
 }

@@ -12,6 +12,21 @@ const own = <T>(record: Record<string, T>, key: string) => (Object.hasOwn(record
 
 export const findAgent = (config: Config, name: string) => own(config.agents, name);
 
+/** Every model that the config's routing and agents name, after the path that names it. */
+export function namedModels({ routing, agents }: Config): [path: string, ref: string][] {
+  const at = (path: string, refs: string | string[] = []): [string, string][] =>
+    typeof refs === "string" ? [[path, refs]] : refs.map((ref, index) => [`${path}.${index}`, ref]);
+  return [
+    ...at("routing.priority", routing.priority),
+    ...at("routing.fallbacks", routing.fallbacks),
+    ...at("routing.background", routing.background),
+    ...Object.entries(agents).flatMap(([name, { model, fallbacks }]) => [
+      ...at(`agents.${name}.model`, model),
+      ...at(`agents.${name}.fallbacks`, fallbacks),
+    ]),
+  ];
+}
+
 /** A provider that lists no models takes any name. One that does takes those, and the ones that the config uses. */
 export function findModel(config: Config, ref: string): ResolvedModel | undefined {
   const [providerName = "", ...rest] = ref.split("/");
@@ -20,10 +35,7 @@ export function findModel(config: Config, ref: string): ResolvedModel | undefine
   if (!provider) return undefined;
   const settings = own(provider.models, name);
   const known =
-    settings ||
-    Object.keys(provider.models).length === 0 ||
-    config.routing.priority.includes(ref) ||
-    Object.values(config.agents).some(({ model }) => model === ref);
+    settings || Object.keys(provider.models).length === 0 || namedModels(config).some(([, named]) => named === ref);
   return known ? { ref, name, provider, settings: settings ?? {} } : undefined;
 }
 
@@ -34,9 +46,16 @@ export function describeUnknownModel(config: Config, ref: string): string {
   return `There is no model "${ref}". The config has ${choices.join(", ")}.`;
 }
 
+export interface TurnChoices {
+  model: string | null;
+  agent: string;
+  sessionModel: string | null;
+}
+
 /** The message's choice, then the agent's, then the session's, then the first of the priority list. */
-export const chooseModel = (
-  config: Config,
-  turn: { model: string | null; agent: string; sessionModel: string | null },
-): string =>
+export const chooseModel = (config: Config, turn: TurnChoices): string =>
   turn.model ?? findAgent(config, turn.agent)?.model ?? turn.sessionModel ?? config.routing.priority[0] ?? "";
+
+/** For work that nobody reads as it is written, such as reviews, titles and summaries. */
+export const backgroundModel = (config: Config, turn: TurnChoices): string =>
+  config.routing.background ?? chooseModel(config, turn);

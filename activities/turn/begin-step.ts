@@ -1,8 +1,11 @@
 import { changeSession } from "../../infra/postgres/db.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
+import { type ModelHealth, readHealth } from "../../infra/stores/model-health.ts";
+import { type NewRequest, openStepRequest } from "../../infra/stores/model-requests.ts";
 import { claimStep, type StepAttempt } from "../../infra/stores/steps.ts";
 import { unknownFingerprints } from "../../infra/stores/tool-calls.ts";
 import { type TurnState, turnState } from "../../infra/stores/turn-state.ts";
+import { readStanding, type Standing } from "../../infra/stores/usage.ts";
 import type { HistoryMessage } from "../../schema/message.ts";
 import type { Dependencies } from "../dependencies.ts";
 
@@ -13,12 +16,15 @@ export interface OpenStep {
   /** Text that earlier attempts at this step have shown. */
   shown: string;
   unknownFingerprints: Set<string>;
+  health: readonly ModelHealth[];
+  standing: Standing;
 }
 
 /** Claims the step and reads what its request is made of. Gives nothing when the step or the turn is over. */
 export async function beginStep(
   deps: Dependencies,
   attempt: StepAttempt,
+  request: NewRequest,
   signal: AbortSignal,
 ): Promise<OpenStep | undefined> {
   const { db } = deps;
@@ -26,11 +32,14 @@ export async function beginStep(
   const { sessionId } = attempt;
   return patiently(async () => {
     const read = deps.readHistory(sql, sessionId);
-    const [[claimed], [state], rows, unknown] = await changeSession(db, { sessionId }, [
+    const [[claimed], [state], rows, unknown, health, [standing]] = await changeSession(db, { sessionId }, [
       claimStep(sql, attempt),
       turnState(sql, attempt),
       read.query,
       unknownFingerprints(sql, sessionId),
+      readHealth(sql),
+      readStanding(sql, deps.config.current.budgets, attempt),
+      openStepRequest(sql, attempt, request),
     ]);
     if (!state || typeof claimed?.shown !== "string") return undefined;
     return {
@@ -38,6 +47,8 @@ export async function beginStep(
       state,
       history: read.history(rows, state.headId),
       shown: claimed.shown,
+      health,
+      standing: standing!,
       unknownFingerprints: new Set(unknown.map(({ fingerprint }) => fingerprint)),
     };
   }, signal);

@@ -1,27 +1,22 @@
 // The short activities of a turn. Each is safe to run twice.
 import { hash } from "node:crypto";
 import { log } from "../../infra/log.ts";
-import { changeSession } from "../../infra/postgres/db.ts";
 import { settleApprovals } from "../../infra/stores/approvals.ts";
 import { once } from "../../infra/stores/idempotency.ts";
 import { admit, cancelTurn, failTurn } from "../../infra/stores/turn-control.ts";
 import { turnState } from "../../infra/stores/turn-state.ts";
 import { cleanText } from "../../schema/clean.ts";
 import type { SendMode } from "../../schema/message.ts";
-import type { TurnRef, Wait } from "../../schema/workflow.ts";
+import type { TurnRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { outcomeOf } from "./outcome.ts";
 
 export const bookkeeping = ({ db }: Dependencies) => ({
   checkApprovals: async (turn: TurnRef) => outcomeOf(await settleApprovals(db, turn)),
 
-  async pauseTurn({ sessionId, turnId, waitingFor, until }: TurnRef & Wait) {
-    await changeSession(db, { sessionId }, [db.sql`select pause_turn(${turnId}, ${waitingFor}, ${new Date(until)})`]);
-  },
-
   cancelTurn: (turn: TurnRef) => cancelTurn(db, turn, { signal: false }),
 
-  async failTurn({ reason, message, ...turn }: TurnRef & { reason: string; message?: string }) {
+  async failTurn({ reason, message, ...turn }: TurnRef & { reason: string; message: string }) {
     if (await failTurn(db, turn, { reason, message })) log.warn({ ...turn, status: "failed", reason }, "turn ended");
     return outcomeOf((await turnState(db.sql, turn))[0]);
   },

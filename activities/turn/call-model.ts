@@ -1,23 +1,21 @@
+import { randomUUID } from "node:crypto";
 import { Context } from "@temporalio/activity";
-import { log, scrub } from "../../infra/log.ts";
-import { changeSession } from "../../infra/postgres/db.ts";
+import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { fenceStep, noteFailure } from "../../infra/stores/steps.ts";
-import { cleanText } from "../../schema/clean.ts";
-import type { StepOutcome, TurnRef } from "../../schema/workflow.ts";
+import { dropRequest, redirectRequest } from "../../infra/stores/model-requests.ts";
+import type { StepOutcome, StepRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
-import { instructed, limitsFor, offeredTools, turnTools } from "../profiles/equip.ts";
-import { compileRequest } from "../prompt/compile-request.ts";
-import { withFiles } from "../prompt/with-files.ts";
+import { limitsFor } from "../profiles/equip.ts";
 import { ModelError } from "../providers/failure.ts";
-import { streamModel } from "../providers/stream-model.ts";
-import { chooseModel, describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
-import { toolsInView } from "../tools/catalog/in-view.ts";
-import { planCall } from "../tools/plan-calls.ts";
-import { Answer } from "./answer.ts";
+import { describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
+import { checkBudgets } from "../usage/check-budgets.ts";
+import { MeteredCall } from "../usage/metered-call.ts";
+import { answerStep } from "./answer-step.ts";
 import { beginStep } from "./begin-step.ts";
 import { spentBudget } from "./budget.ts";
 import { commitStep, storedOutcome } from "./commit-step.ts";
+import { failAttempt } from "./fail-attempt.ts";
+import { routeStep } from "./route-step.ts";
 import { watchTurn } from "./watch-turn.ts";
 
 /** Aborts when the worker shuts down, and not when Temporal merely gives up on the attempt: its claim decides that. */
@@ -30,8 +28,8 @@ function shutdownSignal(): AbortSignal {
   return shutdown.signal;
 }
 
-/** One attempt at one step: takes up waiting input, calls the model, shows its text and commits the result. */
-export async function callModel(deps: Dependencies, ref: TurnRef & { step: number }): Promise<StepOutcome> {
+/** One attempt at one step: takes up waiting input, picks a model, has it answer and commits the result. */
+export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepOutcome> {
   const { db } = deps;
   const { sessionId, turnId, step } = ref;
   const claim = Context.current().info.currentAttemptScheduledTimestampMs;
@@ -39,88 +37,51 @@ export async function callModel(deps: Dependencies, ref: TurnRef & { step: numbe
   const shutdown = shutdownSignal();
   using watch = watchTurn(db, ref);
 
-  const open = await beginStep(deps, attempt, shutdown);
+  const config = deps.config.current;
+  const { limits } = config;
+  const id = randomUUID();
+  const open = await beginStep(deps, attempt, { id, model: ref.model, deadlineMs: limits.modelIdleTimeout }, shutdown);
   if (!open) return storedOutcome(deps, attempt);
 
-  const { state, history, shown } = open;
-  const config = deps.config.current;
-  const limits = limitsFor(config, state);
-  const modelRef = chooseModel(config, state);
-  const spent = spentBudget(step, history, limits);
-  const agent = findAgent(config, state.agent);
-  const tools = turnTools(config, state, deps.tools(config, agent ?? {}));
+  const route = routeStep(config, open, ref.avoid ?? []);
+  const turnAway = (error?: ModelError) =>
+    failAttempt(db, open, { config, route, error, queries: (sql) => [dropRequest(sql, id)] });
+  const refusal = checkBudgets(config.budgets, open.standing);
+  if (refusal || route.model === undefined) return turnAway(refusal);
+  const agent = findAgent(config, open.state.agent);
+  if (!agent) return turnAway(new ModelError("unknown_agent", `The config has no agent "${open.state.agent}".`));
+  const model = findModel(config, route.model);
+  if (!model) return turnAway(new ModelError("model_not_found", describeUnknownModel(config, route.model)));
+  // Closing the row names the model too, so this is only for those who look meanwhile.
+  if (model.ref !== ref.model) void redirectRequest(db.sql, id, model.ref).catch(() => {});
 
+  const spent = spentBudget(step, open.history, limitsFor(config, open.state));
   const fenced = new AbortController();
   const steered = watch.abortWhen((now) => now.writer !== attempt.writer || (now.steered && !spent));
   const signal = AbortSignal.any([steered, fenced.signal, shutdown]);
   const writer = deps.openWriter(attempt, () => fenced.abort());
-  const answer = new Answer(shown, writer);
+  const call = new MeteredCall({ id, model, fallback: route.fallback, limits, health: open.health });
+  const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) =>
+    call.wasSent ? call.record(sql, end, { addToTurn }) : [dropRequest(sql, id)];
 
+  const settled = { ...open, config, agent, model, spent, signal, shorten: ref.shorten?.includes(model.ref) ?? false };
   try {
-    const model = findModel(config, modelRef);
-    if (!agent) throw new ModelError("unknown_agent", `The config no longer has the agent "${state.agent}".`);
-    if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, modelRef));
-    const offered = offeredTools(config, state, tools);
-    const inView = toolsInView(offered, history, config.toolCatalog);
-    const compiled = compileRequest({
-      agent: instructed(config, state, agent),
-      model,
-      history,
-      tools: inView,
-      shown,
-      lastStep: spent?.message,
+    const result = await answerStep(deps, settled, { call, writer, steered }).catch((error: unknown) => {
+      if (error instanceof ModelError) return error;
+      throw error;
     });
-    const request = await withFiles(db.sql, model, compiled);
-    for await (const event of streamModel(model.provider, request, { signal, idleMs: limits.modelIdleTimeout })) {
-      answer.add(event);
+    const flush = writer.close();
+    if (result instanceof ModelError) {
+      const queries = (sql: Sql) => [...flush(sql), ...record(sql, result)];
+      return await failAttempt(db, open, { config, route, error: result, queries });
     }
-    if (answer.finish?.reason === "content_filter") {
-      throw new ModelError("content_policy_blocked", `A filter stopped the answer (${answer.finish.vendorReason}).`);
-    }
-    if (!spent && answer.calls.length === 0 && answer.text.trim() === "") {
-      throw new ModelError("server_error", "The model's answer was empty.");
-    }
+    const last = (sql: Sql) => record(sql, result.whole ? "answered" : "interrupted", false);
+    return await commitStep(deps, open, { ...result, flush, last });
   } catch (error) {
-    // A steer is no failure: the text so far becomes the step, and the next one takes the steer up.
-    if (error instanceof ModelError || !steered.aborted) {
-      const flush = writer.close();
-      if (!(error instanceof ModelError)) {
-        if (signal.aborted) return { kind: "superseded" };
-        throw error;
-      }
-      const { reason, retryable, retryAfterMs } = error;
-      const message = cleanText(scrub(`${modelRef}: ${error.message}`).slice(0, 2000));
-      log.warn({ sessionId, turnId, step, reason }, message);
-      await patiently(() =>
-        changeSession(db, { sessionId }, [
-          fenceStep(db.sql, attempt),
-          ...flush(db.sql),
-          noteFailure(db.sql, attempt, message),
-        ]),
-      );
-      return {
-        kind: "failed",
-        reason,
-        retryable,
-        retryAfterMs,
-        maxAttempts: limits.modelAttempts,
-        baseDelayMs: limits.modelRetryDelay,
-      };
-    }
+    writer.close();
+    // What was spent counts even though the attempt may no longer change its session.
+    await patiently(() => db.sql.batch(record(db.sql, "interrupted", false)));
+    if (signal.aborted) return { kind: "superseded" };
+    throw error;
   }
-
-  const flush = writer.close();
-  const withCalls = answer.finish !== undefined && !spent;
-  const circumstances = { backend: deps, state, tools, unknownFingerprints: open.unknownFingerprints };
-  const calls = await Promise.all((withCalls ? answer.calls : []).map((call) => planCall(call, circumstances)));
-  const usage = answer.finish?.usage ?? null;
-  return commitStep(deps, open, {
-    text: answer.text,
-    parts: answer.parts({ withCalls }),
-    model: modelRef,
-    usage,
-    calls,
-    spent,
-    flush,
-  });
 }

@@ -26,18 +26,21 @@ interface Finished extends StepResult {
   spent: TurnError | undefined;
   /** Commits the deltas that are still queued. */
   flush(sql: Sql): Query[];
+  /** Writes to rows that other sessions share, and so goes at the end of the transaction. */
+  last(sql: Sql): Query[];
 }
 
 function stepOutcome(
   deps: Dependencies,
   state: TurnState | undefined,
   calls: Pick<NewCall, "id" | "name" | "risk">[],
+  answeredBy?: string,
 ): StepFinished | Ended {
   const outcome = outcomeOf(state);
   if (outcome.kind === "ended") return outcome;
   return {
     kind: "finished",
-    model: chooseModel(deps.config.current, state!),
+    model: answeredBy ?? chooseModel(deps.config.current, state!),
     calls: calls.map(({ id, name, risk }) => ({
       callId: id,
       name,
@@ -67,12 +70,13 @@ export async function commitStep(deps: Dependencies, { attempt, state }: OpenSte
         ...calls.map((call) => insertCall(sql, state, attempt.step, call)),
         ...calls.flatMap((call) => journalHindrance(sql, call.id, call, approvalTimeout)),
         ...(calls.length === 0 ? [ending()] : []),
+        ...finished.last(sql),
       ],
       { movesTurns: calls.length === 0 },
     ),
   );
   const open = calls.filter(({ result }) => !result);
-  const outcome = stepOutcome(deps, after, open);
+  const outcome = stepOutcome(deps, after, open, finished.model);
   if (outcome.kind === "ended") {
     const { sessionId, turnId, step } = attempt;
     log.info({ sessionId, turnId, status: outcome.status, reason: outcome.reason, steps: step }, "turn ended");

@@ -8,6 +8,7 @@ import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { content } from "../../schema/message.ts";
+import { locale } from "../../schema/session.ts";
 import { workspaceChoice } from "../../schema/workspace.ts";
 import { checkTurnAgent } from "../change-settings.ts";
 import { checkChoices } from "../check-choices.ts";
@@ -26,6 +27,7 @@ export const chatRoutes = [
         sessionId: id.optional().describe("Without it, a new session is made."),
         agent: z.string().max(64).optional(),
         model: modelRef.optional(),
+        locale: locale.optional().describe("For a new session."),
         workspace: workspaceChoice.optional(),
         tools: clientTools.optional(),
       })
@@ -36,7 +38,7 @@ export const chatRoutes = [
       const { content: parts, sessionId, agent, model } = call.body;
       checkChoices(call, { agent, model });
       if (sessionId) await checkTurnAgent(call, sessionId, agent);
-      const fields = { agent, model, workspace: checkWorkspace(call, call.body.workspace) };
+      const fields = { agent, model, locale: call.body.locale, workspace: checkWorkspace(call, call.body.workspace) };
       return admit(call.db, {
         sessionId: sessionId ?? randomUUID(),
         newSession: sessionId ? undefined : vetSettings(call.config.current, call.caller, fields),

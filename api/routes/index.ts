@@ -5,14 +5,17 @@ import { auditRoutes } from "./audit.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
+import { cooldownRoutes } from "./cooldowns.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
 import { turnRoutes } from "./turns.ts";
+import { usageRoutes } from "./usage.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 export const routes: Route[] = [
@@ -29,6 +32,9 @@ export const routes: Route[] = [
   ...workspaceRoutes,
   ...todoRoutes,
   ...mcpRoutes,
+  ...usageRoutes,
+  ...cooldownRoutes,
+  ...suspensionRoutes,
   ...keyRoutes,
   ...adminRoutes,
 ];

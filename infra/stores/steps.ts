@@ -27,9 +27,6 @@ export const finishStep = (sql: Sql, attempt: StepAttempt, { text, parts, model,
   select finish_step(${attempt.sessionId}, ${attempt.turnId}, ${attempt.step}, ${text},
     ${json(sql, parts.length > 0 ? parts : null)}, ${model}, ${json(sql, usage)})`;
 
-export const noteFailure = (sql: Sql, { turnId, step }: StepAttempt, message: string): Query =>
-  sql`update steps set failure = ${message} where turn_id = ${turnId} and step = ${step}`;
-
 /** Checking for steers in the same transaction is what keeps one from falling between two turns. */
 export const completeUnlessSteered = (sql: Sql, { sessionId, turnId }: StepAttempt): Query =>
   sql`select end_turn(${turnId}, 'completed') where not has_steers(${sessionId})`;

@@ -12,6 +12,7 @@ import { refuseIfRewound } from "./rewinds.ts";
 import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
 import { insertSession } from "./sessions.ts";
+import { refuseSuspended } from "./suspensions.ts";
 
 export interface Input {
   sessionId: string;
@@ -42,14 +43,20 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
   const messageId = randomUUID();
   const first = newSession ? insertSession(sql, sessionId, userId, newSession) : [];
   const { parts, inserts } = storeUploads(sql, sessionId, input.parts);
-  const [, [row]] = await changeSession(db, { sessionId, movesTurns: true, first }, [
-    requireSession(sql, { userId }, sessionId),
-    sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
+  const [, [row]] = await changeSession(
+    db,
+    { sessionId, movesTurns: true, first: [refuseSuspended(sql, userId), ...first] },
+    [
+      requireSession(sql, { userId }, sessionId),
+      sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
       select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, parts)}, ${mode},
         ${input.agent ?? null}, ${input.model ?? null}, ${input.maxQueued})`,
-    ...(input.tools ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`] : []),
-    ...inserts,
-  ]);
+      ...(input.tools
+        ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`]
+        : []),
+      ...inserts,
+    ],
+  );
   const { turnId, activeTurnId, afterEvent } = row!;
   if (activeTurnId && mode === "interrupt") followCancel(db, { sessionId, turnId: activeTurnId });
   if (activeTurnId && activeTurnId === turnId) {
@@ -81,17 +88,10 @@ export async function settleCancel(db: Db, { sessionId, turnId }: TurnRef): Prom
   await changeSession(db, { sessionId, movesTurns: true }, [db.sql`select settle_cancel(${turnId})`]);
 }
 
-/** Says whether the turn was still active. Without a message, it takes that of the step's last failure. */
-export async function failTurn(
-  db: Db,
-  { sessionId, turnId }: TurnRef,
-  { reason, message }: Pick<TurnError, "reason"> & Partial<TurnError>,
-): Promise<boolean> {
+/** Says whether the turn was still active. */
+export async function failTurn(db: Db, { sessionId, turnId }: TurnRef, error: TurnError): Promise<boolean> {
   const [ended] = await changeSession(db, { sessionId, movesTurns: true }, [
-    db.sql`
-      select end_turn(id, 'failed', json_build_object('reason', ${reason}::text, 'message', coalesce(
-        ${message ?? null}::text, (select failure from steps where turn_id = t.id order by step desc limit 1), ${reason})))
-      from turns t where id = ${turnId} and active`,
+    db.sql`select end_turn(id, 'failed', ${json(db.sql, error)}) from turns where id = ${turnId} and active`,
   ]);
   return ended.length > 0;
 }

@@ -10,6 +10,7 @@ export type TurnRow = Omit<Turn, "workflowId" | "temporalUrl">;
 
 const turns = (sql: Sql, scope: Scope) => sql`
   select ordinal, id, session_id, user_id, agent, status, waiting_for, until, error, usage, resumes,
+    case when status = 'waiting' then wait_message end as wait_message,
     (select coalesce(string_agg(text, '' order by step), '') from steps where turn_id = t.id) as text,
     created_at, started_at, ended_at
   from turns t where ${visible(sql, scope, "t.session_id")}`;

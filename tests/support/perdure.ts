@@ -40,7 +40,7 @@ function configText(mock, config) {
       ollama: { protocol: "ollama", baseUrl: mock.url, apiKey: "dummy-ollama-key" },
       ...providers,
     },
-    routing: { priority: ["chat/default"] },
+    routing: { priority: ["chat/default"], fallbacks: [] },
     limits: { modelRetryDelay: "10ms", ...limits },
     ...rest,
   };

@@ -22,6 +22,8 @@ export class TurnRun {
   readonly ref: TurnRef;
   step: number;
   model: string;
+  /** When the step first failed, for as long as it has no answer. */
+  stalledSince: number | undefined;
   /** What the status query reports. */
   doing = "starting";
   /** A signal has come since the rows were last read. */
@@ -30,10 +32,11 @@ export class TurnRun {
   #operatorMessages: number;
   readonly #requests: (() => Promise<unknown>)[] = [];
 
-  constructor({ sessionId, turnId, model, step = 1, operatorMessages = 0 }: TurnInput) {
+  constructor({ sessionId, turnId, model, step = 1, operatorMessages = 0, stalledSince }: TurnInput) {
     this.ref = { sessionId, turnId };
     this.step = step;
     this.model = model;
+    this.stalledSince = stalledSince;
     this.#operatorMessages = operatorMessages;
 
     const wake = () => void (this.woken = true);
@@ -88,7 +91,7 @@ export class TurnRun {
     this.woken = false;
   }
 
-  async fail(reason: string, message?: string): Promise<Ended> {
+  async fail(reason: string, message: string): Promise<Ended> {
     return (await bookkeeping.failTurn({ ...this.ref, reason, message })) as Ended;
   }
 
@@ -97,6 +100,7 @@ export class TurnRun {
   }
 
   carriedOver(): TurnInput {
-    return { ...this.ref, model: this.model, step: this.step, operatorMessages: this.#operatorMessages };
+    const { model, step, stalledSince } = this;
+    return { ...this.ref, model, step, stalledSince, operatorMessages: this.#operatorMessages };
   }
 }

@@ -10,6 +10,7 @@ import { TurnRun } from "./turn-run.ts";
 async function loop(run: TurnRun): Promise<Ended | undefined> {
   while (workflowInfo().historyLength < maxHistoryLength && !workflowInfo().continueAsNewSuggested) {
     const step = await callModel(run); // Takes up waiting steers, and ends the turn if nothing is left to do.
+    if (!step) continue; // It has waited for quota, and the step starts afresh.
     if (step.kind === "ended") return step;
     const ended = await runCalls(run, step); // Waits for approvals, then runs reads side by side and the rest in order.
     if (ended) return ended;

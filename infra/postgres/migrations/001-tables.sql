@@ -34,6 +34,7 @@ create table sessions (
   agent text not null,
   model text,
   title text,
+  locale text not null default 'en',
   permission_mode text not null,
   reviewer text not null default 'user',
   plan_mode boolean not null default false,
@@ -76,6 +77,7 @@ create table turns (
   resumes uuid,
   waiting_for text,
   until timestamptz,
+  wait_message text,
   error json,
   usage jsonb,
   cancel_requested_at timestamptz,
@@ -121,8 +123,6 @@ create table steps (
   after_event bigint not null,
   -- Null until the step has finished.
   text text,
-  -- Why the latest attempt failed.
-  failure text,
   primary key (turn_id, step)
 );
 

@@ -48,15 +48,17 @@ begin
   return true;
 end $$;
 
-create function pause_turn(p_turn uuid, p_for text, p_until timestamptz) returns void language plpgsql as $$
+create function pause_turn(p_turn uuid, p_for text, p_until timestamptz, p_message text default null)
+returns void language plpgsql as $$
 declare
   v_session uuid;
 begin
-  update turns set status = 'waiting', waiting_for = p_for, until = p_until
+  update turns set status = 'waiting', waiting_for = p_for, until = p_until, wait_message = p_message
   where id = p_turn and active and (waiting_for, until) is distinct from (p_for, p_until)
   returning session_id into v_session;
   if found then
-    perform append_event(v_session, p_turn, 'turn.waiting', json_build_object('waitingFor', p_for, 'until', iso(p_until)));
+    perform append_event(v_session, p_turn, 'turn.waiting',
+      json_build_object('waitingFor', p_for, 'until', iso(p_until), 'message', p_message));
   end if;
 end $$;
 

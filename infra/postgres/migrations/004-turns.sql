@@ -74,7 +74,7 @@ create function finish_step(
   p_session uuid, p_turn uuid, p_step int, p_text text, p_parts json, p_model text, p_usage json
 ) returns void language plpgsql as $$
 begin
-  update steps set text = p_text, failure = null where turn_id = p_turn and step = p_step;
+  update steps set text = p_text where turn_id = p_turn and step = p_step;
   update sessions set writer = null where id = p_session;
   if p_parts is not null then perform append_message(p_session, p_turn, 'assistant', p_model, p_parts); end if;
   if p_usage is not null then update turns set usage = add_usage(usage, p_usage::jsonb) where id = p_turn; end if;

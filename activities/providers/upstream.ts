@@ -1,0 +1,61 @@
+import { ResponseTap } from "./errors/response-tap.ts";
+import { ModelError } from "./failure.ts";
+import type { Transport } from "./provider.ts";
+
+export interface Deadlines {
+  /** The longest silence. A call that does not stream has none. */
+  idleMs?: number;
+  totalMs: number;
+}
+
+/** Far above any real answer in its framing. It stops a line that never ends, which no SDK does. */
+const maxResponseBytes = 128 * 1024 * 1024;
+
+/** One call to a provider: the transport for its SDK, its deadlines, and the reason when it fails. */
+export class Upstream implements Transport, Disposable {
+  readonly signal: AbortSignal;
+  readonly #stop = new AbortController();
+  readonly #tap = new ResponseTap();
+  readonly #idle: NodeJS.Timeout | undefined;
+  readonly #total: NodeJS.Timeout;
+
+  constructor(signal: AbortSignal, { idleMs, totalMs }: Deadlines) {
+    this.signal = AbortSignal.any([signal, this.#stop.signal]);
+    const expire = (message: string, futile: boolean) => () =>
+      this.#stop.abort(new ModelError("timeout", message, { futile }));
+    this.#idle = idleMs ? setTimeout(expire(`Nothing came for ${idleMs} ms.`, false), idleMs) : undefined;
+    this.#total = setTimeout(expire(`The answer had not ended after ${totalMs} ms.`, true), totalMs);
+  }
+
+  readonly fetch: typeof fetch = async (input, init) => {
+    const signal = init?.signal ? AbortSignal.any([init.signal, this.signal]) : this.signal;
+    const response = await fetch(input, { ...init, signal });
+    this.#idle?.refresh();
+    this.#tap.open(response);
+    let size = 0;
+    // The SDKs hide keep-alives, so the deadline is refreshed by raw bytes.
+    const watcher = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (bytes, next) => {
+        this.#idle?.refresh();
+        next.enqueue(bytes);
+        if (!this.#tap.add(bytes)) next.terminate();
+        if ((size += bytes.length) > maxResponseBytes) this.stopEndless(`${maxResponseBytes} bytes`);
+      },
+    });
+    return new Response(response.body?.pipeThrough(watcher), response);
+  };
+
+  stopEndless(limit: string): void {
+    this.#stop.abort(new ModelError("server_error", `The answer had not ended after ${limit}.`, { futile: true }));
+  }
+
+  /** What to throw for a call that gave no answer: the caller's reason for aborting it, or a ModelError. */
+  failure(thrown?: unknown): unknown {
+    return this.signal.aborted ? this.signal.reason : this.#tap.explain(thrown);
+  }
+
+  [Symbol.dispose](): void {
+    clearTimeout(this.#idle);
+    clearTimeout(this.#total);
+  }
+}

@@ -1,0 +1,43 @@
+import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
+import type { Dependencies } from "../dependencies.ts";
+import { ModelError } from "../providers/failure.ts";
+import { planCall } from "../tools/plan-calls.ts";
+import type { MeteredCall } from "../usage/metered-call.ts";
+import { Answer } from "./answer.ts";
+import { prepareStep, type Step } from "./prepare-step.ts";
+
+interface Means {
+  call: MeteredCall;
+  writer: StepWriter;
+  steered: AbortSignal;
+}
+
+/** Calls the model, shows its text, and gives what is to be committed. Throws a ModelError when that is no answer. */
+export async function answerStep(deps: Dependencies, step: Step, { call, writer, steered }: Means) {
+  const { state, spent, signal } = step;
+  const { modelIdleTimeout: idleMs, modelStreamTimeout: totalMs } = step.config.limits;
+  const { request, tools } = await prepareStep(deps, step);
+  const answer = new Answer(step.shown, writer);
+  try {
+    await call.run(request, { signal, idleMs, totalMs }, (event) => answer.add(event));
+    if (!spent && answer.calls.length === 0 && answer.text.trim() === "") {
+      throw new ModelError("server_error", "The model's answer was empty.");
+    }
+  } catch (error) {
+    // A steer is no failure: the text so far becomes the step, and the next one takes the steer up.
+    if (error instanceof ModelError || !steered.aborted) throw error;
+  }
+
+  const withCalls = answer.finish !== undefined && !spent;
+  const circumstances = { backend: deps, state, tools, unknownFingerprints: step.unknownFingerprints };
+  const calls = await Promise.all((withCalls ? answer.calls : []).map((each) => planCall(each, circumstances)));
+  return {
+    text: answer.text,
+    parts: answer.parts({ withCalls }),
+    model: step.model.ref,
+    usage: answer.finish?.usage ?? null,
+    calls,
+    spent,
+    whole: answer.finish !== undefined,
+  };
+}

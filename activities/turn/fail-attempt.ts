@@ -1,0 +1,52 @@
+import { log } from "../../infra/log.ts";
+import type { Query, Sql } from "../../infra/postgres/connect.ts";
+import { changeSession, type Db } from "../../infra/postgres/db.ts";
+import { patiently } from "../../infra/postgres/errors.ts";
+import { readHealth } from "../../infra/stores/model-health.ts";
+import { fenceStep } from "../../infra/stores/steps.ts";
+import type { Config } from "../../schema/config.ts";
+import type { ModelFailure } from "../../schema/workflow.ts";
+import { shortenHistory } from "../prompt/shorten-history.ts";
+import type { ModelError } from "../providers/failure.ts";
+import { rank } from "../routing/candidates.ts";
+import { findAgent } from "../routing/models.ts";
+import type { OpenStep } from "./begin-step.ts";
+import type { StepRoute } from "./route-step.ts";
+
+interface Failed {
+  config: Config;
+  route: StepRoute;
+  /** Absent when no model was free to be called. */
+  error?: ModelError;
+  /** What the attempt has left to write. */
+  queries: (sql: Sql) => Query[];
+}
+
+/** Commits what a failed attempt showed and spent, and gives the workflow the facts that its policy needs. */
+export async function failAttempt(
+  db: Db,
+  open: OpenStep,
+  { config, route, error, queries }: Failed,
+): Promise<ModelFailure> {
+  const { sql } = db;
+  const { sessionId, turnId, step } = open.attempt;
+  const { model = "" } = route;
+  if (error) log.warn({ sessionId, turnId, step, model, reason: error.reason }, error.message);
+  const [, ...results] = await patiently(() =>
+    changeSession(db, { sessionId }, [fenceStep(sql, open.attempt), ...queries(sql), readHealth(sql)]),
+  );
+  const isHopeless = error?.reason === "context_overflow" && !shortenHistory(open.history);
+  return {
+    kind: "failed",
+    failure: error && { model, reason: error.reason, futile: error.futile || isHopeless },
+    candidates: rank(
+      route.ranked.map((each) => each.model),
+      results.at(-1)!,
+    ),
+    limits: {
+      attempts: config.limits.modelAttempts,
+      retryDelayMs: config.limits.modelRetryDelay,
+      maxWaitMs: findAgent(config, open.state.agent)?.maxWait,
+    },
+  };
+}
