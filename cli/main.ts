@@ -9,6 +9,7 @@ import { addCooldownCommands } from "./cooldowns.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addMcpCommands } from "./mcp.ts";
 import type { RunOptions } from "./run.ts";
+import { addSkillCommands } from "./skills.ts";
 import { addUsageCommand } from "./usage.ts";
 import { addUserCommands } from "./users.ts";
 
@@ -48,6 +49,7 @@ addUserCommands(program);
 addUsageCommand(program);
 addCooldownCommands(program);
 addMcpCommands(program);
+addSkillCommands(program);
 
 try {
   await program.parseAsync();

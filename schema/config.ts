@@ -5,6 +5,7 @@ import { agentPermissions, permissions, toolPermissions } from "./config/permiss
 import { profileName, profiles } from "./config/profiles.ts";
 import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.ts";
 import { mcpServers } from "./config/mcp.ts";
+import { skills } from "./config/skills.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
 import { provider } from "./config/providers.ts";
@@ -116,6 +117,7 @@ export const configSchema = z.strictObject({
   checkpoints,
   sandbox: sandboxConfig,
   mcpServers,
+  skills,
   budgets,
   limits: limits.prefault({}),
 });

@@ -1,5 +1,6 @@
 import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import { checkMcpServers } from "../mcp/check-servers.ts";
+import { checkSkills } from "../skills/check-skills.ts";
 import type { Check } from "./check.ts";
 
 /** The checks that need a good config. They run side by side, and are reported in this order. */
@@ -7,4 +8,5 @@ export const checks: Record<string, Check> = {
   sandbox: checkSandbox,
   // One line for each subject, such as `sandbox: checkSandbox`.
   mcp: checkMcpServers,
+  skills: checkSkills,
 };

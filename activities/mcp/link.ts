@@ -6,7 +6,7 @@ import { McpConnection } from "./connection.ts";
 
 const checkEveryMs = 15_000;
 const maxBackoffMs = 30_000;
-/** The longest that a call, or the start of a worker, waits for a connection. */
+/** How long the start of a worker waits for a connection, and a call for a server that has failed. */
 const patienceMs = 5000;
 
 const nap = (ms: number, ...signals: AbortSignal[]) =>
@@ -36,10 +36,11 @@ export class McpLink {
   }
 
   /** Without a connection, has one more attempt made at once and waits a little for it. */
-  async connection(signal = this.#stopping.signal): Promise<McpConnection | undefined> {
+  async connection(call?: AbortSignal): Promise<McpConnection | undefined> {
     if (this.#connection?.ended !== false) {
       this.#wanted.abort();
-      await nap(patienceMs, this.#attempted.signal, signal);
+      const ms = call && this.#report.status === "connecting" ? this.#config.connectTimeout : patienceMs;
+      await nap(ms, this.#attempted.signal, call ?? this.#stopping.signal);
     }
     return this.#connection?.ended ? undefined : this.#connection;
   }

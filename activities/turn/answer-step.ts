@@ -16,10 +16,11 @@ interface Means {
 export async function answerStep(deps: Dependencies, step: Step, { call, writer, steered }: Means) {
   const { state, spent, signal } = step;
   const { modelIdleTimeout: idleMs, modelStreamTimeout: totalMs } = step.config.limits;
-  const { request, tools } = await prepareStep(deps, step);
+  const { request, tools, invoked } = await prepareStep(deps, step);
   const answer = new Answer(step.shown, writer);
   try {
-    await call.run(request, { signal, idleMs, totalMs }, (event) => answer.add(event));
+    if (invoked && !spent) for (const event of invoked) answer.add(event);
+    else await call.run(request, { signal, idleMs, totalMs }, (event) => answer.add(event));
     if (!spent && answer.calls.length === 0 && answer.text.trim() === "") {
       throw new ModelError("server_error", "The model's answer was empty.");
     }

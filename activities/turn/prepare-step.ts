@@ -6,6 +6,7 @@ import { compileRequest } from "../prompt/compile-request.ts";
 import { shortenHistory } from "../prompt/shorten-history.ts";
 import { withFiles } from "../prompt/with-files.ts";
 import type { ResolvedModel } from "../routing/models.ts";
+import { inlineInvoked, withSkills } from "../skills/step-skills.ts";
 import { toolsInView } from "../tools/catalog/in-view.ts";
 import type { OpenStep } from "./begin-step.ts";
 
@@ -26,9 +27,11 @@ export interface Step extends OpenStep {
 export async function prepareStep(deps: Dependencies, step: Step) {
   const { config, model, state, shown, spent } = step;
   const tools = turnTools(config, state, deps.tools(config, step.agent));
-  const inView = toolsInView(offeredTools(config, state, tools), step.history, config.toolCatalog);
+  const { offered, invoked } = await withSkills(deps, step, offeredTools(config, state, tools));
+  const inView = toolsInView(offered, step.history, config.toolCatalog);
   const agent = instructed(config, state, step.agent);
-  const history = (step.shorten && shortenHistory(step.history)) || step.history;
+  const whole = inlineInvoked(step.history);
+  const history = (step.shorten && shortenHistory(whole)) || whole;
   const compiled = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });
-  return { request: await withFiles(deps.db.sql, model, compiled), tools };
+  return { request: await withFiles(deps.db.sql, model, compiled), tools, invoked };
 }

@@ -12,6 +12,7 @@ import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
 import { turnRoutes } from "./turns.ts";
@@ -32,6 +33,7 @@ export const routes: Route[] = [
   ...workspaceRoutes,
   ...todoRoutes,
   ...mcpRoutes,
+  ...skillRoutes,
   ...usageRoutes,
   ...cooldownRoutes,
   ...suspensionRoutes,

@@ -3,6 +3,7 @@ import type { PermissionMode, Reviewer } from "../../schema/config/permissions.t
 import type { ProfileName } from "../../schema/config/profiles.ts";
 import type { TurnError, TurnStatus, WaitingFor } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
+import type { WorkspaceRecord } from "../../schema/workspace.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 
@@ -19,6 +20,7 @@ export interface TurnState extends TurnRef {
   profile: ProfileName | null;
   /** Those of the turn's latest message that declares any. */
   clientTools: ClientTool[] | null;
+  workspace: Pick<WorkspaceRecord, "id" | "folder">;
   context: Record<string, unknown>;
   status: TurnStatus;
   error: TurnError | null;
@@ -36,6 +38,7 @@ export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sq
   select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model, s.permission_mode,
     s.reviewer, s.plan_mode, s.remembered, s.profile, (select client_tools from messages
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
+    (select json_build_object('id', id, 'folder', folder) from workspaces where id = s.workspace_id) as workspace,
     s.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
     has_steers(s.id) as steered, s.writer, s.head_id
   from turns t join sessions s on s.id = t.session_id where t.id = ${turnId}`;

@@ -21,6 +21,9 @@ const events = await session.until("approval.requested");
 
 /** One object of the owner's for each kind of path. A new kind must be added here. */
 const ids = {
+  // Named, not numbered. tests/skills has the case of two users.
+  skills: "x",
+  "skill-catalogues": "x",
   sessions: session.id,
   workspaces: (await owner.get(`/v1/sessions/${session.id}`)).workspaceId,
   messages: messageId,
@@ -30,6 +33,7 @@ const ids = {
 };
 /** Valid bodies, so that a request gets as far as the check of its owner. */
 const bodies = {
+  "/v1/skills/{name}": { catalogue: "x" },
   "/v1/sessions/{id}/messages": { content: "Hi" },
   "/v1/sessions/{id}/rewind": { turnId },
   "/v1/approvals/{id}": { decision: "allow" },

@@ -101,7 +101,6 @@ test("a server and its children end with a killed worker, and an approved call r
   const states = () => spawnSync("ps", ["-o", "stat=", "-p", JSON.parse(result.slice(4)).join(",")]).stdout;
   await eventually(() => /^(\s*Z\S*)*\s*$/.test(states()), "the server to end");
   await perdure.restart();
-  await eventually(async () => (await perdure.sql`select from mcp_servers where status = 'connected'`).length === 2);
   await perdure.api.post(`/v1/approvals/${approvalId}`, { decision: "allow" });
   await perdure.api.ended(turnId);
   assert.deepEqual(toolOutputs(session.requests[1]), ['"kept"']);
@@ -127,5 +126,5 @@ test("any two tools get different names that every provider accepts", () => {
     const given = own.map((name) => mcpToolName("s".repeat(32), name));
     return new Set(given).size === own.length && given.every((name) => /^[\w-]{1,64}$/.test(name));
   });
-  fc.assert(property, { seed: 1 });
+  return fc.assert(property, { seed: 1 });
 });

@@ -2,14 +2,15 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { after, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { bareEnvironment, freePort, scratchFolder } from "../support/environment.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
-import { onLoopback, pathOf, resultsOf, untilStatus } from "./support.ts";
+import { onLoopback, resultsOf, untilStatus } from "./support.ts";
 
-const everything = pathOf("@modelcontextprotocol/server-everything/dist/index.js");
+const everything = fileURLToPath(import.meta.resolve("@modelcontextprotocol/server-everything/dist/index.js"));
 
 async function serve(mode) {
   const port = await freePort();
@@ -77,8 +78,8 @@ for (const [name, server] of Object.entries(remote)) {
 
 for (const scenario of ["initialize", "tools_call", "sse-retry", "auth/client-credentials-basic"]) {
   test(`the conformance suite passes ${scenario}`, async () => {
-    const suite = pathOf("@modelcontextprotocol/conformance/dist/index.js");
-    const client = `"${process.execPath}" "${pathOf("./programs/conformance-client.ts")}"`;
+    const suite = fileURLToPath(import.meta.resolve("@modelcontextprotocol/conformance/dist/index.js"));
+    const client = `"${process.execPath}" "${fileURLToPath(import.meta.resolve("./programs/conformance-client.ts"))}"`;
     const args = [...onLoopback, suite, "client", "--command", client, "--scenario", scenario];
     const options = { cwd: scratchFolder(), env: bareEnvironment() };
     const { stdout, stderr } = await promisify(execFile)(process.execPath, args, options);

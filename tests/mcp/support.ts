@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { fileURLToPath } from "node:url";
 import { eventually } from "../support/wait.ts";
 
-export const pathOf = (specifier) => fileURLToPath(import.meta.resolve(specifier));
+const pathOf = (specifier) => fileURLToPath(import.meta.resolve(specifier));
 export const onLoopback = ["--import", pathOf("./programs/loopback-only.ts")];
 
 export const testServer = (fields = {}, fillers = 0) => ({

@@ -1,5 +1,6 @@
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
+import { skillCopyTool, skillTool } from "../../skills/tools.ts";
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
@@ -7,4 +8,13 @@ import { webFetch } from "./web-fetch.ts";
 import { webSearch } from "./web-search.ts";
 
 /** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
-export const builtInTools: Tool[] = [...codingTools, askUser, currentTime, readOutput, webFetch, webSearch];
+export const builtInTools: Tool[] = [
+  ...codingTools,
+  askUser,
+  currentTime,
+  readOutput,
+  webFetch,
+  webSearch,
+  skillTool,
+  skillCopyTool,
+];
