@@ -1,6 +1,7 @@
-import type { StepRef, TurnRef } from "../schema/workflow.ts";
+import type { DraftRef, StepRef, TurnRef } from "../schema/workflow.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { longRunning } from "./long-running.ts";
+import { writeDraft } from "./routing/mixture/write-draft.ts";
 import { runTool } from "./tools/run-tool.ts";
 import { modelBookkeeping } from "./turn/await-model.ts";
 import { bookkeeping } from "./turn/bookkeeping.ts";
@@ -10,6 +11,10 @@ export const createActivities = (deps: Dependencies) => ({
   callModel: longRunning(
     ({ turnId, step }: StepRef) => `${turnId}/${step}`,
     (ref) => callModel(deps, ref),
+  ),
+  writeDraft: longRunning(
+    ({ turnId, member }: DraftRef) => `${turnId}/${member}`,
+    (ref) => writeDraft(deps, ref),
   ),
   runTool: longRunning(
     ({ callId }: TurnRef & { callId: string }) => callId,

@@ -6,8 +6,10 @@ import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
+import type { DoctorOptions } from "./doctor.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addMcpCommands } from "./mcp.ts";
+import { addRoutingCommand } from "./routing.ts";
 import type { RunOptions } from "./run.ts";
 import { addSkillCommands } from "./skills.ts";
 import { addUsageCommand } from "./usage.ts";
@@ -43,11 +45,19 @@ program
   .option("-w, --workspace <name>", "work in this workspace")
   .option("--here", "work in the current folder")
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
+program
+  .command("doctor")
+  .description("check the services, the config and the providers, and say how to fix each failure")
+  .option("--live", "also make one model call")
+  .option("-m, --model <provider/model>", "the model for that call")
+  .option("--json", "print JSON")
+  .action(async (options: DoctorOptions) => (await import("./doctor.ts")).doctor(options));
 addCheckpointCommands(program);
 addKeyCommands(program);
 addUserCommands(program);
 addUsageCommand(program);
 addCooldownCommands(program);
+addRoutingCommand(program);
 addMcpCommands(program);
 addSkillCommands(program);
 

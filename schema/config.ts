@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { adaptive } from "./config/adaptive.ts";
+import { mixtureOf } from "./config/mixtures.ts";
 import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
@@ -103,8 +105,10 @@ export const configSchema = z.strictObject({
       priority: z.array(modelRef).default([]),
       fallbacks: z.array(modelRef).optional(),
       background: modelRef.optional(),
+      adaptive,
     })
     .prefault({}),
+  mixtures: z.record(name, mixtureOf(modelRef)).default({}),
   agents: z
     .record(name, agent)
     .default({})

@@ -22,6 +22,10 @@ export const failures = {
   content_policy_blocked: { remedy: "none", hint: "The provider's filter refused the input or the output." },
   invalid_request: { remedy: "none", hint: "Check the model's and the agent's settings against the provider's error." },
   server_error: { remedy: "retry", hint: "Check the provider's status, and its baseUrl and protocol in the config." },
+  invalid_output: {
+    remedy: "retry",
+    hint: "Simplify the outputSchema, raise maxOutputTokens or use a stronger model.",
+  },
   budget_exceeded: {
     remedy: "stop",
     hint: "Raise the limit under budgets in the config, or wait for its next period.",

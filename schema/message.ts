@@ -3,6 +3,7 @@ import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
 import { filePart, fileUpload } from "./file.ts";
+import { outputSchema } from "./output-schema.ts";
 
 export const callResultStatus = z.enum(["ok", "error", "denied", "unknown"]);
 export type CallResultStatus = z.infer<typeof callResultStatus>;
@@ -85,6 +86,11 @@ export const sendBody = z
     role: z.enum(["user", "assistant"]).default("user").describe("`assistant` needs the mode `store`."),
     model: modelRef.optional(),
     tools: clientTools.optional(),
+    outputSchema: outputSchema.optional(),
+  })
+  .refine((body) => !body.outputSchema || !["steer", "store"].includes(body.mode), {
+    path: ["outputSchema"],
+    error: 'It needs a turn of its own, which the modes "steer" and "store" do not start',
   })
   .refine(({ mode, role }) => role === "user" || mode === "store", {
     path: ["role"],

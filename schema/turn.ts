@@ -39,6 +39,9 @@ export const turn = z
     until: time.nullable().describe("When the wait ends at the latest."),
     waitMessage: z.string().nullable().describe("For people, in the session's locale, while it waits for a model."),
     text: z.string().describe("The text of its finished steps, joined with nothing between them."),
+    output: z
+      .unknown()
+      .describe("The value that the message's outputSchema asked for, once completed. Otherwise null."),
     error: turnError.nullable(),
     usage: usage.nullable().describe("Null when no provider reported any."),
     resumes: id.nullable().describe("The failed turn that this one carries on."),

@@ -26,6 +26,14 @@ export interface StepRef extends TurnRef {
   avoid?: string[];
   /** Models whose window the whole history has overflowed. */
   shorten?: string[];
+  /** The mixture's members have been asked, whatever came of it. */
+  drafted?: boolean;
+}
+
+export interface DraftRef extends TurnRef {
+  /** Its place in the mixture. */
+  member: number;
+  model: string;
 }
 
 /** The API sends ids, which only wake the workflow. An operator may send text instead. */
@@ -73,7 +81,8 @@ export interface ModelWait extends Wait {
 }
 
 export type StepFinished = { kind: "finished"; model?: string; calls: CallRef[]; wait?: Wait };
-export type StepOutcome = StepFinished | ModelFailure | Ended | Superseded;
+export type NeedsDrafts = { kind: "needs_drafts"; members: Pick<DraftRef, "member" | "model">[] };
+export type StepOutcome = StepFinished | NeedsDrafts | ModelFailure | Ended | Superseded;
 
 export type Proceed = { kind: "proceed" };
 export type Waiting = { kind: "waiting"; wait: Wait };

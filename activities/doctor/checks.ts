@@ -1,12 +1,13 @@
 import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import { checkMcpServers } from "../mcp/check-servers.ts";
 import { checkSkills } from "../skills/check-skills.ts";
+import { checkProviders } from "./check-providers.ts";
 import type { Check } from "./check.ts";
 
 /** The checks that need a good config. They run side by side, and are reported in this order. */
 export const checks: Record<string, Check> = {
+  providers: checkProviders,
   sandbox: checkSandbox,
-  // One line for each subject, such as `sandbox: checkSandbox`.
   mcp: checkMcpServers,
   skills: checkSkills,
 };

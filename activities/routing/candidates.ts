@@ -2,12 +2,13 @@ import type { ModelHealth } from "../../infra/stores/model-health.ts";
 import type { Config } from "../../schema/config.ts";
 import type { HistoryMessage } from "../../schema/message.ts";
 import type { Candidate } from "../../schema/workflow.ts";
+import { answeringModel } from "./mixture/find-mixture.ts";
 import { chooseModel, findAgent, type TurnChoices } from "./models.ts";
 
 /** The models that may answer a turn: its choice, then the agent's fallbacks or the instance's. */
 export function candidates(config: Config, turn: TurnChoices): string[] {
   const fallbacks = findAgent(config, turn.agent)?.fallbacks ?? config.routing.fallbacks ?? config.routing.priority;
-  return [...new Set([chooseModel(config, turn), ...fallbacks])];
+  return [...new Set([chooseModel(config, turn), ...fallbacks.map((ref) => answeringModel(config, ref))])];
 }
 
 /** The model that made the calls whose results the history ends with. It keeps its loop, and so its cache. */

@@ -1,10 +1,12 @@
 import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
 import type { Dependencies } from "../dependencies.ts";
+import { startsInReasoning } from "../output/starts-in-reasoning.ts";
 import { ModelError } from "../providers/failure.ts";
 import { planCall } from "../tools/plan-calls.ts";
 import type { MeteredCall } from "../usage/metered-call.ts";
 import { Answer } from "./answer.ts";
 import { prepareStep, type Step } from "./prepare-step.ts";
+import { releaseText, schemaOf, withoutText } from "./structured-step.ts";
 
 interface Means {
   call: MeteredCall;
@@ -17,7 +19,9 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
   const { state, spent, signal } = step;
   const { modelIdleTimeout: idleMs, modelStreamTimeout: totalMs } = step.config.limits;
   const { request, tools, invoked } = await prepareStep(deps, step);
-  const answer = new Answer(step.shown, writer);
+  const schema = schemaOf(step);
+  const reading = { tools: [...tools.values()], startsInReasoning: startsInReasoning(step.model), json: !!schema };
+  const answer = new Answer(step.shown, schema ? withoutText(writer) : writer, reading);
   try {
     if (invoked && !spent) for (const event of invoked) answer.add(event);
     else await call.run(request, { signal, idleMs, totalMs }, (event) => answer.add(event));
@@ -25,16 +29,19 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
       throw new ModelError("server_error", "The model's answer was empty.");
     }
   } catch (error) {
+    answer.breakOff();
     // A steer is no failure: the text so far becomes the step, and the next one takes the steer up.
     if (error instanceof ModelError || !steered.aborted) throw error;
   }
 
   const withCalls = answer.finish !== undefined && !spent;
+  const said = schema
+    ? await releaseText(answer, schema, writer)
+    : { text: answer.text, parts: answer.parts({ withCalls }) };
   const circumstances = { backend: deps, state, tools, unknownFingerprints: step.unknownFingerprints };
   const calls = await Promise.all((withCalls ? answer.calls : []).map((each) => planCall(each, circumstances)));
   return {
-    text: answer.text,
-    parts: answer.parts({ withCalls }),
+    ...said,
     model: step.model.ref,
     usage: answer.finish?.usage ?? null,
     calls,

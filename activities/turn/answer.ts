@@ -1,73 +1,86 @@
 import { randomBytes } from "node:crypto";
 import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
-import { cleanJson, cleanText, streamCleaner } from "../../schema/clean.ts";
+import { cleanText, streamCleaner } from "../../schema/clean.ts";
 import { type Part, type PartOf, textOf } from "../../schema/message.ts";
+import { Normaliser } from "../output/normaliser.ts";
+import { cutOff, readArguments } from "../output/read-arguments.ts";
+import { type OfferedTool, salvagedArguments } from "../output/salvage.ts";
 import type { ModelEvent } from "../providers/provider.ts";
 import type { RequestedCall } from "../tools/plan-calls.ts";
 import { trimRepeat } from "./trim-repeat.ts";
 
 type Streamed = PartOf<"text" | "reasoning">;
+type Finish = Extract<ModelEvent, { type: "finish" }>;
 
-function parseArguments(text: string): { input: Record<string, unknown>; fault?: string } {
-  try {
-    const input = cleanJson(JSON.parse(text.trim() || "{}"));
-    if (typeof input === "object" && input !== null && !Array.isArray(input)) return { input: { ...input } };
-    return { input: {}, fault: "The arguments must be a JSON object." };
-  } catch (error) {
-    return { input: {}, fault: `The arguments are not valid JSON: ${cleanText((error as Error).message)}` };
-  }
+export interface Reading {
+  /** The tools that the model was offered. */
+  tools?: readonly OfferedTool[];
+  /** The model's text begins inside a reasoning block. */
+  startsInReasoning?: boolean;
+  /** The answer should be a JSON value. */
+  json?: boolean;
 }
+
+const callPart = (name: string): PartOf<"tool_call"> => ({
+  type: "tool_call",
+  callId: `call_${randomBytes(12).toString("hex")}`,
+  name: cleanText(name.slice(0, 64)) || "unnamed",
+  input: {},
+});
 
 /** Builds a step's message from a model's events, and shows its text as it comes. */
 export class Answer {
-  finish: Extract<ModelEvent, { type: "finish" }> | undefined;
+  finish: Finish | undefined;
+  /** Filled when the answer has finished. */
   readonly calls: RequestedCall[] = [];
-  readonly #parts: Part[] = [];
-  readonly #clean = { text: streamCleaner(), reasoning: streamCleaner() };
+  #parts: Part[] = [];
+  #repeat: ReturnType<typeof trimRepeat>;
+  readonly #structured: { part: PartOf<"tool_call">; text: string }[] = [];
+  readonly #cleanReasoning = streamCleaner();
+  readonly #normaliser: Normaliser;
   readonly #shown: string;
-  readonly #repeat: ReturnType<typeof trimRepeat>;
+  readonly #tools: readonly OfferedTool[];
   readonly #writer: Pick<StepWriter, "write">;
 
   /** `shown` is the text of this step's earlier attempts. */
-  constructor(shown: string, writer: Pick<StepWriter, "write">) {
+  constructor(shown: string, writer: Pick<StepWriter, "write">, { tools = [], startsInReasoning, json }: Reading = {}) {
     this.#shown = shown;
     this.#repeat = trimRepeat(shown);
+    this.#tools = tools;
     this.#writer = writer;
+    this.#normaliser = new Normaliser(
+      { show: (text) => this.#addText(this.#repeat.push(text)), retract: () => this.#dropText() },
+      { holding: startsInReasoning, after: shown, json },
+    );
   }
 
   add(event: ModelEvent): void {
     switch (event.type) {
       case "text":
-        return this.#addText(this.#repeat.push(this.#clean.text(event.delta)));
+        return this.#normaliser.push(event.delta);
       case "reasoning":
+        // The server has parted reasoning from text, so no closer will come.
+        if (event.delta) this.#normaliser.holding = false;
         // Stored as it came, because a signature covers it.
         this.#open("reasoning").text += event.delta;
-        return this.#writer.write("reasoning.delta", this.#clean.reasoning(event.delta));
+        return this.#writer.write("reasoning.delta", this.#cleanReasoning(event.delta));
       case "signature":
         Object.assign(this.#open(event.of), { signature: event.signature, redacted: event.redacted });
         return;
       case "tool_call": {
-        const { input, fault } = parseArguments(event.arguments);
-        const callId = `call_${randomBytes(12).toString("hex")}`;
-        const name = cleanText(event.name.slice(0, 64)) || "unnamed";
-        const part = {
-          type: "tool_call",
-          callId,
-          vendorId: event.vendorId,
-          name,
-          input,
-          signature: event.signature,
-        } as const;
+        const part = { ...callPart(event.name), vendorId: event.vendorId, signature: event.signature };
         this.#parts.push(part);
-        this.calls.push({ part, fault });
+        this.#structured.push({ part, text: event.arguments });
         return;
       }
       case "finish":
-        this.finish = event;
-        this.#addText(this.#repeat.end());
-        if (event.reason !== "length") return;
-        if (this.calls.length > 0) this.calls.at(-1)!.fault = "The call was cut off at the model's output limit.";
+        return this.#finish(event);
     }
+  }
+
+  /** Call when the stream has ended without finishing, to show the text that was held back. */
+  breakOff(): void {
+    if (!this.finish) this.#normaliser.breakOff();
   }
 
   get text(): string {
@@ -84,10 +97,43 @@ export class Answer {
     return parts.toSpliced(next ? index : parts.length, 0, { type: "text", text: this.#shown });
   }
 
+  #finish(event: Finish): void {
+    this.finish = event;
+    const mayClose = event.reason === "stop";
+    const salvage = this.#tools.length > 0 && this.#structured.length === 0;
+    const salvaged = this.#normaliser.end({ salvage, mayClose });
+    this.#addText(this.#repeat.end());
+    for (const [index, { part, text }] of this.#structured.entries()) {
+      const wasCut = event.reason === "length" && index === this.#structured.length - 1;
+      const { input, fault } = wasCut ? cutOff : readArguments(text, { mayClose });
+      this.calls.push({ part: Object.assign(part, { input }), fault });
+    }
+    for (const call of salvaged) {
+      const { input, fault } = salvagedArguments(call, this.#tools);
+      const part = { ...callPart(call.name), input };
+      this.#parts.push(part);
+      this.calls.push({ part, fault });
+    }
+  }
+
   #addText(text: string): void {
     if (text === "") return;
-    this.#open("text").text += text;
+    (this.finish ? this.#lastText() : this.#open("text")).text += text;
     this.#writer.write("text.delta", text);
+  }
+
+  #dropText(): void {
+    this.#parts = this.#parts.filter(({ type }) => type !== "text");
+    this.#repeat = trimRepeat(this.#shown);
+  }
+
+  /** Text that was held to the end belongs where the model wrote it, ahead of the calls. */
+  #lastText(): Streamed {
+    const last = this.#parts.findLast((part) => part.type === "text");
+    if (last) return last;
+    const part = { type: "text" as const, text: "" };
+    this.#parts.splice(this.#parts.findLastIndex(({ type }) => type === "reasoning") + 1, 0, part);
+    return part;
   }
 
   #open(type: Streamed["type"]): Streamed {

@@ -7,6 +7,8 @@ import type { StepOutcome, StepRef } from "../../schema/workflow.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { limitsFor } from "../profiles/equip.ts";
 import { ModelError } from "../providers/failure.ts";
+import { routeTurn } from "../routing/adaptive/route-turn.ts";
+import { gatherDrafts } from "../routing/mixture/gather-drafts.ts";
 import { describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
 import { MeteredCall } from "../usage/metered-call.ts";
@@ -16,17 +18,8 @@ import { spentBudget } from "./budget.ts";
 import { commitStep, storedOutcome } from "./commit-step.ts";
 import { failAttempt } from "./fail-attempt.ts";
 import { routeStep } from "./route-step.ts";
+import { shutdownSignal } from "./shutdown-signal.ts";
 import { watchTurn } from "./watch-turn.ts";
-
-/** Aborts when the worker shuts down, and not when Temporal merely gives up on the attempt: its claim decides that. */
-function shutdownSignal(): AbortSignal {
-  const context = Context.current();
-  const shutdown = new AbortController();
-  context.cancellationSignal.addEventListener("abort", () => {
-    if (context.cancellationDetails?.workerShutdown) shutdown.abort();
-  });
-  return shutdown.signal;
-}
 
 /** One attempt at one step: takes up waiting input, picks a model, has it answer and commits the result. */
 export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepOutcome> {
@@ -40,8 +33,9 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const config = deps.config.current;
   const { limits } = config;
   const id = randomUUID();
-  const open = await beginStep(deps, attempt, { id, model: ref.model, deadlineMs: limits.modelIdleTimeout }, shutdown);
-  if (!open) return storedOutcome(deps, attempt);
+  const begun = await beginStep(deps, attempt, { id, model: ref.model, deadlineMs: limits.modelIdleTimeout }, shutdown);
+  if (!begun) return storedOutcome(deps, attempt);
+  const open = await routeTurn(deps, config, begun);
 
   const route = routeStep(config, open, ref.avoid ?? []);
   const turnAway = (error?: ModelError) =>
@@ -52,6 +46,8 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   if (!agent) return turnAway(new ModelError("unknown_agent", `The config has no agent "${open.state.agent}".`));
   const model = findModel(config, route.model);
   if (!model) return turnAway(new ModelError("model_not_found", describeUnknownModel(config, route.model)));
+  const notes = await gatherDrafts(db.sql, config, open.state, ref);
+  if ("kind" in notes) return patiently(() => dropRequest(db.sql, id)).then(() => notes);
   // Closing the row names the model too, so this is only for those who look meanwhile.
   if (model.ref !== ref.model) void redirectRequest(db.sql, id, model.ref).catch(() => {});
 
@@ -64,7 +60,16 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) =>
     call.wasSent ? call.record(sql, end, { addToTurn }) : [dropRequest(sql, id)];
 
-  const settled = { ...open, config, agent, model, spent, signal, shorten: ref.shorten?.includes(model.ref) ?? false };
+  const settled = {
+    ...open,
+    config,
+    agent,
+    model,
+    spent,
+    signal,
+    notes,
+    shorten: ref.shorten?.includes(model.ref) ?? false,
+  };
   try {
     const result = await answerStep(deps, settled, { call, writer, steered }).catch((error: unknown) => {
       if (error instanceof ModelError) return error;

@@ -4,11 +4,13 @@ import type { Dependencies } from "../dependencies.ts";
 import { instructed, offeredTools, turnTools } from "../profiles/equip.ts";
 import { compileRequest } from "../prompt/compile-request.ts";
 import { shortenHistory } from "../prompt/shorten-history.ts";
+import { withContext } from "../prompt/with-context.ts";
 import { withFiles } from "../prompt/with-files.ts";
 import type { ResolvedModel } from "../routing/models.ts";
 import { inlineInvoked, withSkills } from "../skills/step-skills.ts";
 import { toolsInView } from "../tools/catalog/in-view.ts";
 import type { OpenStep } from "./begin-step.ts";
+import { askingForValue, schemaNotes } from "./structured-step.ts";
 
 /** An open step, and what this attempt has settled about it. */
 export interface Step extends OpenStep {
@@ -19,6 +21,8 @@ export interface Step extends OpenStep {
   spent: TurnError | undefined;
   /** The whole history has overflowed this model's window. */
   shorten: boolean;
+  /** What the model is told ahead of the turn's first message. */
+  notes: string[];
   /** Aborts on a steer, a cancel, a lost claim or the worker's shutdown. */
   signal: AbortSignal;
 }
@@ -31,7 +35,8 @@ export async function prepareStep(deps: Dependencies, step: Step) {
   const inView = toolsInView(offered, step.history, config.toolCatalog);
   const agent = instructed(config, state, step.agent);
   const whole = inlineInvoked(step.history);
-  const history = (step.shorten && shortenHistory(whole)) || whole;
+  const kept = (step.shorten && shortenHistory(whole)) || whole;
+  const history = withContext(kept, state.turnId, [...step.notes, ...schemaNotes(step)]);
   const compiled = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });
-  return { request: await withFiles(deps.db.sql, model, compiled), tools, invoked };
+  return { request: await withFiles(deps.db.sql, model, await askingForValue(deps.db.sql, step, compiled)), tools, invoked };
 }

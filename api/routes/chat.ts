@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { checkReferences } from "../../activities/output/structured.ts";
 import { vetSettings } from "../../activities/permissions/session-settings.ts";
 import { eventRange } from "../../infra/stores/sessions.ts";
 import { admit } from "../../infra/stores/turn-control.ts";
@@ -8,6 +9,7 @@ import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { content } from "../../schema/message.ts";
+import { outputSchema } from "../../schema/output-schema.ts";
 import { locale } from "../../schema/session.ts";
 import { workspaceChoice } from "../../schema/workspace.ts";
 import { checkTurnAgent } from "../change-settings.ts";
@@ -30,6 +32,7 @@ export const chatRoutes = [
         locale: locale.optional().describe("For a new session."),
         workspace: workspaceChoice.optional(),
         tools: clientTools.optional(),
+        outputSchema: outputSchema.optional(),
       })
       .refine((body) => !(body.sessionId && body.workspace), "workspace: Only a new session can choose one"),
     returns: sessionEvent,
@@ -37,6 +40,7 @@ export const chatRoutes = [
     async handle(call) {
       const { content: parts, sessionId, agent, model } = call.body;
       checkChoices(call, { agent, model });
+      await checkReferences(call.body.outputSchema);
       if (sessionId) await checkTurnAgent(call, sessionId, agent);
       const fields = { agent, model, locale: call.body.locale, workspace: checkWorkspace(call, call.body.workspace) };
       return admit(call.db, {
@@ -49,6 +53,7 @@ export const chatRoutes = [
         agent,
         model,
         tools: call.body.tools,
+        outputSchema: call.body.outputSchema,
         maxQueued: call.config.current.limits.maxQueuedMessages,
       });
     },

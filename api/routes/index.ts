@@ -6,11 +6,13 @@ import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
 import { cooldownRoutes } from "./cooldowns.ts";
+import { doctorRoutes } from "./doctor.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
+import { routingRoutes } from "./routing.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
@@ -37,6 +39,8 @@ export const routes: Route[] = [
   ...usageRoutes,
   ...cooldownRoutes,
   ...suspensionRoutes,
+  ...routingRoutes,
+  ...doctorRoutes,
   ...keyRoutes,
   ...adminRoutes,
 ];

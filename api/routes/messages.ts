@@ -1,3 +1,4 @@
+import { checkReferences } from "../../activities/output/structured.ts";
 import { getMessage, listMessages } from "../../infra/stores/messages.ts";
 import { getSession } from "../../infra/stores/sessions.ts";
 import { admit } from "../../infra/stores/turn-control.ts";
@@ -18,6 +19,7 @@ export const messageRoutes = [
     async handle(call) {
       const { content: parts, ...choices } = call.body;
       checkChoices(call, choices);
+      await checkReferences(choices.outputSchema);
       const { messageId, turnId } = await admit(call.db, {
         ...choices,
         parts,

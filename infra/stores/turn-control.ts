@@ -13,6 +13,7 @@ import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
 import { insertSession } from "./sessions.ts";
 import { refuseSuspended } from "./suspensions.ts";
+import { setOutputSchema } from "./turn-output.ts";
 
 export interface Input {
   sessionId: string;
@@ -25,6 +26,7 @@ export interface Input {
   agent?: string;
   model?: string;
   tools?: ClientTool[];
+  outputSchema?: object;
   maxQueued: number;
 }
 
@@ -54,6 +56,7 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
       ...(input.tools
         ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`]
         : []),
+      ...(input.outputSchema ? [setOutputSchema(sql, messageId, input.outputSchema)] : []),
       ...inserts,
     ],
   );
@@ -107,7 +110,8 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
       from turns t join turns later using (session_id) where t.id = ${turnId} and later.started_at > t.started_at`,
     refuseIfRewound(sql, turnId),
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
-    sql`update turns set resumes = ${turnId} where id = ${id}`,
+    sql`update turns set resumes = ${turnId}, output_schema = (select output_schema from turns where id = ${turnId})
+      where id = ${id}`,
     sql`select advance_session(${sessionId})`,
   ]);
   return id;

@@ -13,6 +13,8 @@ export interface TurnState extends TurnRef {
   agent: string;
   model: string | null;
   sessionModel: string | null;
+  routedModel: string | null;
+  outputSchema: Record<string, unknown> | null;
   permissionMode: PermissionMode;
   reviewer: Reviewer;
   planMode: boolean;
@@ -36,7 +38,8 @@ export interface TurnState extends TurnRef {
 /** Gives no row when the session was deleted. */
 export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sql`
   select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model, s.permission_mode,
-    s.reviewer, s.plan_mode, s.remembered, s.profile, (select client_tools from messages
+    t.routed_model, t.output_schema, coalesce(s.profile, t.routed_profile) as profile,
+    s.reviewer, s.plan_mode, s.remembered, (select client_tools from messages
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
     (select json_build_object('id', id, 'folder', folder) from workspaces where id = s.workspace_id) as workspace,
     s.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,

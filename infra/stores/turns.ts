@@ -5,6 +5,7 @@ import type { Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
 import { turnsTopic } from "../postgres/wakeups.ts";
 import { matching, one, paged, type Scope, type Filter, visible } from "./scope.ts";
+import { turnOutput } from "./turn-output.ts";
 
 export type TurnRow = Omit<Turn, "workflowId" | "temporalUrl">;
 
@@ -12,7 +13,7 @@ const turns = (sql: Sql, scope: Scope) => sql`
   select ordinal, id, session_id, user_id, agent, status, waiting_for, until, error, usage, resumes,
     case when status = 'waiting' then wait_message end as wait_message,
     (select coalesce(string_agg(text, '' order by step), '') from steps where turn_id = t.id) as text,
-    created_at, started_at, ended_at
+    ${turnOutput(sql)} as output, created_at, started_at, ended_at
   from turns t where ${visible(sql, scope, "t.session_id")}`;
 
 export const getTurn = async (sql: Sql, scope: Scope, id: string): Promise<TurnRow> =>

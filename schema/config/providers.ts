@@ -47,6 +47,8 @@ export const presets = z.record(z.string(), preset).parse(table);
 const model = traits.extend({
   contextWindow: count.optional(),
   maxOutputTokens: count.optional(),
+  /** Holds the text back until a closing reasoning tag. */
+  startsInReasoning: z.boolean().optional(),
   /** US dollars for a million tokens. */
   price: z
     .strictObject({ input: dollars, output: dollars, cacheRead: dollars.optional(), cacheWrite: dollars.optional() })

@@ -21,8 +21,8 @@ function trimmed(shown, deltas) {
   return deltas.map((delta) => repeat.push(delta)).join("") + repeat.end();
 }
 
-test("cleaning a stream gives what cleaning the whole text does, however it is cut", () => {
-  fc.assert(
+test("cleaning a stream gives what cleaning the whole text does, however it is cut", async () => {
+  await fc.assert(
     fc.property(dirtyText, cuts, (text, places) => {
       const cleaned = split(text, places).map(streamCleaner());
       assert.equal(cleaned.join(""), cleanText(text));
@@ -31,9 +31,9 @@ test("cleaning a stream gives what cleaning the whole text does, however it is c
   );
 });
 
-test("a continuation loses the words that it repeats, and no others", () => {
+test("a continuation loses the words that it repeats, and no others", async () => {
   const words = fc.uniqueArray(fc.stringMatching(/^[a-z]{4,8}$/), { minLength: 2, maxLength: 12 });
-  fc.assert(
+  await fc.assert(
     fc.property(words, fc.nat(), fc.nat(), cuts, (list, a, b, places) => {
       const spaced = list.map((word) => `${word} `);
       const cut = 1 + (a % (list.length - 1));
@@ -48,7 +48,7 @@ test("a short overlap inside a word is not taken for a repeat", () => {
   assert.equal(trimmed("Total: 10", ["0 items"]), "0 items");
 });
 
-test("a step's deltas add up to its stored text", () => {
+test("a step's deltas add up to its stored text", async () => {
   const event = fc.oneof(
     fc.record({ type: fc.constantFrom("text", "reasoning"), delta: dirtyText }),
     fc.record({
@@ -58,7 +58,7 @@ test("a step's deltas add up to its stored text", () => {
     }),
     fc.record({ type: fc.constant("tool_call"), name: fc.string(), arguments: fc.oneof(fc.json(), fc.string()) }),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(dirtyText.map(cleanText), fc.array(event), (shown, events) => {
       let deltas = shown;
       const answer = new Answer(shown, { write: (type, text) => (deltas += type === "text.delta" ? text : "") });
@@ -68,7 +68,7 @@ test("a step's deltas add up to its stored text", () => {
   );
 });
 
-test("any history compiles to paired calls with unique ids, and a longer one begins the same", () => {
+test("any history compiles to paired calls with unique ids, and a longer one begins the same", async () => {
   const step = fc.record({
     model: fc.constantFrom("a/x", "b/y"),
     vendorIds: fc.array(fc.constantFrom("0", "1", "f.x:0"), { maxLength: 3 }),
@@ -95,7 +95,7 @@ test("any history compiles to paired calls with unique ids, and a longer one beg
         .map(({ callId }) => ({ role: "tool", model: null, parts: [{ type: "tool_result", callId, output: callId }] })),
     ];
   };
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(step, { minLength: 1 }), (steps) => {
       const compiled = compileMessages(steps.flatMap(toMessages), "a/x");
       const idsIn = (message, type) => partsOf(message?.parts ?? [], type).map(({ callId }) => callId);
@@ -112,8 +112,8 @@ test("any history compiles to paired calls with unique ids, and a longer one beg
   );
 });
 
-test("the rate limit lets through a full bucket and its refill, and no more", () => {
-  fc.assert(
+test("the rate limit lets through a full bucket and its refill, and no more", async () => {
+  await fc.assert(
     fc.property(
       fc.integer({ min: 1, max: 20 }),
       fc.array(fc.nat(5000), { maxLength: 200, size: "max" }),

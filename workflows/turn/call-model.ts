@@ -1,5 +1,6 @@
 import type { Ended, StepFinished } from "../../schema/workflow.ts";
 import { bookkeeping, calls, untilSeenThrough } from "../activities.ts";
+import { askMembers } from "./ask-members.ts";
 import { constraints, decide, type StepRecord } from "./model-policy.ts";
 import type { TurnRun } from "./turn-run.ts";
 
@@ -9,12 +10,18 @@ import type { TurnRun } from "./turn-run.ts";
  */
 export async function callModel(run: TurnRun): Promise<StepFinished | Ended | undefined> {
   let record: StepRecord | undefined;
+  let drafted: true | undefined;
   for (let now = Date.now(); ;) {
     const summary = (run.doing = run.model);
-    const ref = { ...run.ref, step: run.step, model: run.model, ...(record && constraints(record, now)) };
+    const ref = { ...run.ref, step: run.step, model: run.model, drafted, ...(record && constraints(record, now)) };
     run.woken = false;
     const outcome = await untilSeenThrough(() => calls.callModel.executeWithOptions({ summary }, [ref]));
     if (outcome.kind === "lost") return run.giveUp();
+    if (outcome.kind === "needs_drafts") {
+      await askMembers(run, outcome);
+      drafted = true;
+      continue;
+    }
     if (outcome.kind === "finished") run.model = outcome.model ?? run.model;
     if (outcome.kind !== "failed") {
       run.stalledSince = undefined;

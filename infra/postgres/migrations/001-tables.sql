@@ -75,6 +75,10 @@ create table turns (
   -- Interrupts and late steers go ahead of the queue.
   urgent boolean not null default false,
   resumes uuid,
+  output_schema json,
+  -- What adaptive routing picked, where nobody had chosen.
+  routed_model text,
+  routed_profile text,
   waiting_for text,
   until timestamptz,
   wait_message text,
