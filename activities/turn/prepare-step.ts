@@ -38,5 +38,9 @@ export async function prepareStep(deps: Dependencies, step: Step) {
   const kept = (step.shorten && shortenHistory(whole)) || whole;
   const history = withContext(kept, state.turnId, [...step.notes, ...schemaNotes(step)]);
   const compiled = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });
-  return { request: await withFiles(deps.db.sql, model, await askingForValue(deps.db.sql, step, compiled)), tools, invoked };
+  return {
+    request: await withFiles(deps.db.sql, model, await askingForValue(deps.db.sql, step, compiled)),
+    tools,
+    invoked,
+  };
 }

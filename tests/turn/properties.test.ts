@@ -92,7 +92,11 @@ test("any history compiles to paired calls with unique ids, and a longer one beg
       },
       ...calls
         .toReversed()
-        .map(({ callId }) => ({ role: "tool", model: null, parts: [{ type: "tool_result", callId, output: callId }] })),
+        .map(({ callId }) => ({
+          role: "tool",
+          model: null,
+          parts: [{ type: "tool_result", name: "t", callId, output: callId }],
+        })),
     ];
   };
   await fc.assert(
