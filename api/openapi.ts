@@ -51,7 +51,9 @@ export function openApiDocument(routes: Route[]): object {
         header("X-Perdure-User", "The user that the admin key acts as."),
         ...(method === "post" ? [header("Idempotency-Key", "A repeat within a day gets the first answer.")] : []),
       ],
-      requestBody: body && { content: content(convert(body, "input")) },
+      requestBody: route.upload
+        ? { content: content({}, "application/octet-stream") }
+        : body && { content: content(convert(body, "input")) },
       responses: {
         [status]: {
           description: "Success",

@@ -31,6 +31,8 @@ interface Definition<Params, Query, Body, Result> {
   params?: Params;
   query?: Query;
   body?: Body;
+  /** The body is bytes, which the handler reads. */
+  upload?: boolean;
   /** 200 unless given. */
   status?: 201 | 202 | 204;
   /** The schema of the answer or, for a stream, of each event. */

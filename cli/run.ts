@@ -69,6 +69,7 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
   for await (const event of turnEvents(response)) {
     if (event.type === "text.delta") screen.answer(event.text);
     else if (event.type === "tool.started") screen.note(`→ ${event.name} ${JSON.stringify(event.input).slice(0, 200)}`);
+    else if (event.type === "tool.output") screen.note(event.text.trimEnd());
     else if (event.type === "tool.finished" && event.status !== "ok")
       screen.note(`  ${event.status}: ${event.output.slice(0, 200)}`);
     else if (event.type === "approval.requested") await askApproval(screen, event, cancel);

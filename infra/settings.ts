@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { randomBytes } from "node:crypto";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
@@ -22,13 +22,16 @@ export function loadDotEnv(): void {
   for (const [name, value] of Object.entries(parseEnv(text))) process.env[name] ??= value;
 }
 
+/** While a command runs in this folder, the sandbox holds the config's unused names with empty files. */
+const hasContent = (path: string) => Boolean(statSync(path, { throwIfNoEntry: false })?.size);
+
 export function readSettings(env = process.env): Settings {
   const port = Number(env.PERDURE_PORT || 8710);
   if (!Number.isInteger(port) || port < 0 || port > 65_535) {
     throw new SetupError(`PERDURE_PORT must be a port number, not "${env.PERDURE_PORT}".`);
   }
   const configPath =
-    env.PERDURE_CONFIG || ["ts", "js", "mjs"].map((ending) => `perdure.config.${ending}`).find(existsSync);
+    env.PERDURE_CONFIG || ["ts", "js", "mjs"].map((ending) => `perdure.config.${ending}`).find(hasContent);
   return {
     home: resolve(env.PERDURE_HOME || join(homedir(), ".perdure")),
     host: env.PERDURE_HOST || "127.0.0.1",

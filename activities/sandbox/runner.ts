@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
+import { guardKernel } from "./guard-kernel.ts";
 import type { FromRunner, Job, Outcome, ToRunner } from "./job.ts";
 import type { Programs } from "./programs.ts";
 import { runJob } from "./run-job.ts";
@@ -13,12 +14,16 @@ import { runJob } from "./run-job.ts";
 const { bwrap, socat } = JSON.parse(process.argv[2]!) as Programs;
 const scratch = (process.env.TMPDIR = mkdtempSync(join(tmpdir(), "perdure-sandbox-")));
 const helpers = join(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))), "../vendor");
+const isLinuxRoot = process.platform === "linux" && process.getuid?.() === 0;
 process.chdir(scratch);
+
+/** Each command registers its own hosts. */
+const network = { allowedDomains: [], deniedDomains: [] };
 
 let started: Promise<void> | undefined;
 const start = () =>
   SandboxManager.initialize({
-    network: { allowedDomains: [], deniedDomains: [] },
+    network,
     filesystem: { denyRead: [], allowWrite: [], denyWrite: [] },
     // The library would let every command write there, and so pass files from one user to another.
     credentials: { files: ["/tmp/claude", "/private/tmp/claude"].map((path) => ({ path, mode: "deny" })) },
@@ -37,13 +42,13 @@ async function run(job: Job, signal: AbortSignal, show: (text: string) => void):
   const { filesystem, hosts } = job.bounds;
   const commandId = randomUUID();
   const own = [scratch, helpers].map((path) => ({ path, literal: true as const }));
-  const custom = { filesystem: { ...filesystem, allowRead: [...(filesystem.allowRead ?? []), ...own] } };
+  const custom = { network, filesystem: { ...filesystem, allowRead: [...(filesystem.allowRead ?? []), ...own] } };
   using cleanup = new DisposableStack();
   SandboxManager.registerCommandNetworkLists(commandId, { allowedDomains: hosts });
   cleanup.defer(() => SandboxManager.unregisterCommandNetworkLists(commandId));
   const line = await SandboxManager.wrapWithSandbox(command, "/bin/bash", custom, signal, { commandId });
   cleanup.defer(() => SandboxManager.cleanupAfterCommand());
-  const { output, end } = await runJob(line, job, signal, show);
+  const { output, end } = await runJob(isLinuxRoot ? guardKernel(line) : line, job, signal, show);
   const refused = SandboxManager.getSandboxViolationStore().getViolationsForCommand(commandId);
   const notes = [...new Set(refused.map((each) => `\n[Sandbox: ${each.line}]`))].slice(0, 5);
   return { output: output + notes.join(""), end };
@@ -69,5 +74,7 @@ async function leave() {
   process.exit();
 }
 
+// At these signals the library stops its proxy, which leaves this process of no use.
+for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => void leave());
 if (process.connected) process.once("disconnect", () => void leave());
 else await leave();

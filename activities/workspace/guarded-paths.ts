@@ -1,8 +1,9 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LiveConfig } from "../../infra/config/live-config.ts";
+import { cacheFolder } from "../../infra/embedded/programs.ts";
 import { isLink, isWithin, realPath } from "./real-path.ts";
 
 export interface Installation {
@@ -34,7 +35,10 @@ const codePaths = (installation: Installation, root: string): string[] =>
     ...codeNames.split(" ").map((name) => join(codeFolder, name)),
     ...ancestry(codeFolder).filter((folder) => folder.endsWith(`${sep}node_modules`)),
     ...configFiles(installation).flatMap((file) => ancestry(dirname(file)).map((at) => join(at, "node_modules"))),
-    join(root, ".git/hooks"),
+    process.execPath,
+    cacheFolder(),
+    // In a linked worktree it is a file that says where the repository is.
+    join(root, statSync(join(root, ".git"), { throwIfNoEntry: false })?.isFile() ? ".git" : ".git/hooks"),
     join(root, ".git/config"),
   ].filter((path) => existsSync(path));
 

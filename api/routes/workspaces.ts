@@ -80,7 +80,8 @@ export const workspaceRoutes = [
   route({
     method: "put",
     path: "/v1/workspaces/{id}/file",
-    summary: "Upload a file. The request's body is its bytes",
+    summary: "Upload a file",
+    upload: true,
     params: byId,
     query: atPath,
     returns: z.object({ path: z.string(), size: z.int(), created: z.boolean() }),

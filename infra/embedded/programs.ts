@@ -22,7 +22,7 @@ const programs = {
 export const isRoot = process.getuid?.() === 0;
 
 /** As root, Postgres runs under another uid, which cannot enter root's home folder. */
-const cacheFolder = () =>
+export const cacheFolder = () =>
   process.env.PERDURE_CACHE ||
   (isRoot ? "/var/cache/perdure" : join(process.env.XDG_CACHE_HOME || join(homedir(), ".cache"), "perdure"));
 

@@ -73,7 +73,7 @@ test("edit keeps BOM, line ends and mode, and explains a miss", async () => {
     call("read", { path: "pipe" }),
   );
   assertResults(results, [
-    /^error: oldText is in the file 2 times, at lines 1, 3\. .*replaceAll/,
+    /^error: oldText is in the file more than once, at lines 1, 3\. .*replaceAll/,
     /^error: oldText is not in the file.*From line 2 the file has:\n\ttwo\none$/,
     "ok: Edited a at line 2.",
     "ok: Edited a in 2 places.",

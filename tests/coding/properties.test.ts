@@ -9,7 +9,7 @@ import { realPath } from "../../activities/workspace/real-path.ts";
 import { sandboxConfig } from "../../schema/config/sandbox.ts";
 import { scratchFolder } from "../support/environment.ts";
 
-const check = (...args) => fc.assert(fc.property(...args), { seed: 4, numRuns: 300 });
+const check = (...args) => void fc.assert(fc.property(...args), { seed: 4, numRuns: 300 });
 const textOf = (...pieces) => fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(""));
 
 test("an edit changes nothing outside the text that it replaces", () => {

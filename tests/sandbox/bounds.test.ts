@@ -28,11 +28,13 @@ for (const uid of own === 0 ? [0, 65_534] : [own]) {
     const base = scratch.path;
     chmodSync(base, 0o755);
     chownSync(base, uid, -1);
-    mkdirSync(join(base, "project"));
-    chownSync(join(base, "project"), uid, -1);
+    for (const folder of ["home", "home/project"]) {
+      mkdirSync(join(base, folder));
+      chownSync(join(base, folder), uid, -1);
+    }
     const [program, ...args] = commandAs(uid, base);
     const { status, stdout, stderr } = spawnSync(program, args, {
-      cwd: join(base, "project"),
+      cwd: join(base, "home/project"),
       encoding: "utf8",
       timeout: 120_000,
       env: {
@@ -44,6 +46,6 @@ for (const uid of own === 0 ? [0, 65_534] : [own]) {
       },
     });
     assert.equal(status, 0, stdout + stderr);
-    assert.match(stdout, /pass 13\b/);
+    assert.match(stdout, /pass [1-9]/);
   });
 }

@@ -15,7 +15,7 @@ import { openWorkspace } from "../../activities/workspace/workspace.ts";
 import { sandboxConfig } from "../../schema/config/sandbox.ts";
 
 const project = process.cwd();
-const base = dirname(project);
+const base = dirname(process.env.HOME);
 const { signal } = new AbortController();
 
 function plant(path, text = "SECRET") {
@@ -103,6 +103,35 @@ test("a bound folder gains no config, and keeps the code that runs outside the s
   for (const path of paths.slice(1)) assert.equal(readFileSync(join(project, path), "utf8"), "as it was");
 });
 
+test("file tools stay inside while a command keeps swapping a folder for a link", async () => {
+  const outside = dirname(secrets["any other folder"]);
+  plant(join(mine.root, "real/notes"), "harmless");
+  symlinkSync(outside, join(mine.root, "link"));
+  const swaps = run(mine, "until [ -e stop ]; do for each in real link; do mv -T $each it; mv -T it $each; done; done");
+  const read = async () => {
+    await using file = await openFile(mine, "it/notes");
+    return await file.readFile("utf8");
+  };
+  for (let inside = 0; inside < 30;) {
+    const found = await Promise.allSettled([read(), searchFiles(mine, { pattern: "SECRET" }, signal)]);
+    assert.doesNotMatch(found.map(({ value }) => value).join(), /SECRET/);
+    if (found[0].value === "harmless") inside++;
+  }
+  plant(join(mine.root, "stop"), "");
+  await swaps;
+});
+
+test("the system's files cannot be changed, nor its private ones read", async () => {
+  const command = "for path in /usr/bin /etc/passwd /proc/sys/kernel/core_pattern; do [ -w $path ] && echo $path; done";
+  assert.equal((await run(mine, `${command}; [ -s /etc/shadow ] && [ -r /etc/shadow ] && echo shadow`)).output, "");
+});
+
+test("a folder that holds the home folder cannot be bound", () => {
+  for (const folder of [process.env.HOME, base]) {
+    assert.throws(() => openWorkspace(installation, { id: randomUUID(), folder }), /holds the whole home folder/);
+  }
+});
+
 test("a folder in readPaths can be read and not written", async () => {
   const folder = dirname(plant(join(base, "shared/notes"), "for all"));
   configure({ readPaths: [folder] });
@@ -126,12 +155,12 @@ async function serve(...address) {
 
 test("a command reaches allowed hosts, and no other loopback service", async () => {
   const [allowed, other] = [await serve(0, "127.0.0.1"), await serve(0, "127.0.0.1")];
-  const local = await serve(join(base, "shared/socket"));
+  const local = await serve(`${base}/shared/socket`);
   configure({ allowedHosts: [allowed.host], readPaths: [join(base, "shared")] });
   assert.deepEqual(await run(mine, `curl -sS --noproxy '' ${allowed.host}`), { end: 0, output: "answer 1" });
   assert.match((await run(mine, `curl -fsS --noproxy '' ${other.host}`)).output, /Sandbox: .*not on the allow list/);
   assert.equal((await run(mine, `curl -sS ${other.host}`)).end, 7);
-  assert.equal((await run(mine, `curl -sS --unix-socket ${local.address()} localhost`)).end, 7);
+  assert.equal((await run(mine, `curl -sS --unix-socket ${base}/shared/socket localhost`)).end, 7);
   configure({});
   assert.equal((await run(mine, `curl -fsS --noproxy '' ${allowed.host}`)).end, 22);
   assert.deepEqual([allowed.requests, other.requests, local.requests], [1, 0, 0]);

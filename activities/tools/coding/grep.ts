@@ -17,14 +17,17 @@ const input = z.object({
   limit: z.int().min(1).max(5000).optional(),
 });
 
+const format = ["--with-filename", "--crlf", "--max-columns=500", "--max-columns-preview"];
 const outputs = { lines: "--line-number", files: "--files-with-matches", counts: "--count" };
 
 export async function searchFiles(workspace: Workspace, query: z.output<typeof input>, signal: AbortSignal) {
   const { pattern, path = ".", glob, output = "lines", context = 0, limit = 200 } = query;
   const target = searchTarget(workspace, path);
   const args = [
-    ...["--with-filename", "--crlf", "--max-columns=500", "--max-columns-preview", outputs[output]],
-    ...[`--regexp=${pattern}`, `--context=${context}`],
+    ...format,
+    outputs[output],
+    `--regexp=${pattern}`,
+    `--context=${context}`,
     ...(glob ? onlyFiles(glob, target) : []),
     ...(query.ignoreCase ? ["--ignore-case"] : []),
     ...(query.literal ? ["--fixed-strings"] : []),

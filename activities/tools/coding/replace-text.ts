@@ -1,3 +1,7 @@
+const maxNamed = 10;
+const maxPlaces = 100_000;
+const maxAddedChars = 16_000_000;
+
 const unify = (text: string) => text.replaceAll("\r\n", "\n");
 
 /** The line, from 1, of each of these rising offsets. */
@@ -10,9 +14,12 @@ function linesAt(text: string, offsets: number[]): number[] {
   });
 }
 
-function offsetsOf(text: string, part: string, step: number): number[] {
+/** Matches that overlap make an edit ambiguous, and a few are enough to say so. */
+function offsetsOf(text: string, part: string, all: boolean): number[] {
+  const [step, most] = all ? [part.length, maxPlaces] : [1, maxNamed];
   const offsets = [];
-  for (let at = text.indexOf(part); at !== -1; at = text.indexOf(part, at + step)) offsets.push(at);
+  for (let at = text.indexOf(part); at !== -1 && offsets.length <= most; at = text.indexOf(part, at + step))
+    offsets.push(at);
   return offsets;
 }
 
@@ -35,14 +42,18 @@ export function replaceText(original: string, oldText: string, newText: string, 
   const body = original.slice(bom.length);
   const text = unify(body);
   const part = unify(oldText);
-  const offsets = offsetsOf(text, part, all ? part.length : 1);
+  const offsets = offsetsOf(text, part, all);
   const lines = linesAt(text, offsets);
   if (offsets.length === 0) throw new Error(`oldText is not in the file. ${explainMiss(text, part)}`);
   if (offsets.length > 1 && !all) {
-    const where = `${lines.slice(0, 10).join(", ")}${lines.length > 10 ? " and more" : ""}`;
+    const where = `${lines.slice(0, maxNamed).join(", ")}${lines.length > maxNamed ? " and more" : ""}`;
     throw new Error(
-      `oldText is in the file ${lines.length} times, at lines ${where}. Add the lines around the one that you mean, or set replaceAll.`,
+      `oldText is in the file more than once, at lines ${where}. Add the lines around the one that you mean, or set replaceAll.`,
     );
+  }
+
+  if (offsets.length > maxPlaces || offsets.length * newText.length > maxAddedChars) {
+    throw new Error(`An edit may change at most ${maxPlaces} places and add ${maxAddedChars} characters.`);
   }
 
   const lineEnds = body.match(/\r?\n/g) ?? [];

@@ -36,10 +36,10 @@ async function searches(workspace) {
     const [ending, word] = index % 499 === 0 ? ["md", "needle"] : ["ts", "hay"];
     writeFileSync(join(folder, `${index}.${ending}`), `${"export const filler = 1;\n".repeat(40)}${word}\n`);
   }
-  for (const [name, tool, pattern, args] of [
-    ["grep", searchFiles, "needle", ["--line-number", "needle", "."]],
-    ["glob", findFiles, "**/*.md", ["--files", "--glob", "**/*.md"]],
-  ]) {
+  for (const [name, [tool, pattern, args]] of Object.entries({
+    grep: [searchFiles, "needle", ["--line-number", "needle", "."]],
+    glob: [findFiles, "**/*.md", ["--files", "--glob", "**/*.md"]],
+  })) {
     const ours = async () => assert.equal((await tool(workspace, { pattern }, signal)).split("\n").length, 101);
     const times = await race([ours, () => bare(sandboxPrograms().rg, args, workspace.root)], { warmUps: 2, runs: 15 });
     const detail = { "Perdure ms": times[0], "ripgrep ms": times[1] };
