@@ -1,8 +1,7 @@
 // The process that runs a worker's commands. The sandbox library blocks, takes over signals and guards its working
 // folder, so it is kept out of the worker, and so is a flood of output. It ends its commands when the worker goes.
 import { randomUUID } from "node:crypto";
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
@@ -11,11 +10,9 @@ import type { FromRunner, Job, Outcome, ToRunner } from "./job.ts";
 import type { Programs } from "./programs.ts";
 import { runJob } from "./run-job.ts";
 
-const { bwrap, socat } = JSON.parse(process.argv[2]!) as Programs;
-const scratch = (process.env.TMPDIR = mkdtempSync(join(tmpdir(), "perdure-sandbox-")));
+const { bwrap, socat, scratch } = JSON.parse(process.argv[2]!) as Programs & { scratch: string };
 const helpers = join(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))), "../vendor");
 const isLinuxRoot = process.platform === "linux" && process.getuid?.() === 0;
-process.chdir(scratch);
 
 /** Each command registers its own hosts. */
 const network = { allowedDomains: [], deniedDomains: [] };

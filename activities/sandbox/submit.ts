@@ -1,6 +1,9 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { addAbortListener } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 import type { FromRunner, Job, Outcome, ToRunner } from "./job.ts";
 import { sandboxPrograms } from "./programs.ts";
 import { killGroup } from "./run-job.ts";
@@ -9,10 +12,12 @@ const listeners = new Map<string, (message: FromRunner) => void>();
 let runner: ChildProcess | undefined;
 
 function startRunner(): ChildProcess {
-  const env = Object.entries(process.env).filter(([name]) => /^(HOME|TMPDIR|(HTTPS?|NO)_PROXY)$/i.test(name));
+  const env = Object.entries(process.env).filter(([name]) => /^(HOME|(HTTPS?|NO)_PROXY)$/i.test(name));
+  const scratch = mkdtempSync(join(tmpdir(), "perdure-sandbox-"));
   // In a process group of its own, so that Ctrl-C lets running commands finish.
-  const child = fork(new URL("./runner.ts", import.meta.url), [JSON.stringify(sandboxPrograms())], {
-    env: { ...Object.fromEntries(env), PATH: "/usr/bin:/bin" },
+  const child = fork(new URL("./runner.ts", import.meta.url), [JSON.stringify({ ...sandboxPrograms(), scratch })], {
+    env: { ...Object.fromEntries(env), PATH: "/usr/bin:/bin", TMPDIR: scratch },
+    cwd: scratch,
     execArgv: [],
     detached: true,
     stdio: ["ignore", "ignore", "inherit", "ipc"],
@@ -21,6 +26,7 @@ function startRunner(): ChildProcess {
     if (runner !== child) return;
     runner = undefined;
     killGroup(child.pid);
+    rmSync(scratch, { recursive: true, force: true });
     for (const [id, listener] of listeners) listener({ id, outcome: { output: "", end: "lost" } });
   }
   child.on("message", (message: FromRunner) => listeners.get(message.id)?.(message));

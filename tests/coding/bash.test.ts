@@ -67,6 +67,24 @@ test("cancelling ends the whole process tree", async () => {
   await tree.reach(0);
 });
 
+test("when the process that runs commands dies, so do they, and the next command runs", async () => {
+  const [session, tree] = [await codingSession(perdure), sleepers()];
+  const turnId = await session.start(tree.call);
+  await tree.reach(3);
+  const { pid } = perdure.main.child;
+  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, "utf8").trim().split(" ");
+  process.kill(
+    Number(children.find((child) => readFileSync(`/proc/${child}/cmdline`).includes("runner.ts"))),
+    "SIGKILL",
+  );
+  await tree.reach(0);
+  await perdure.api.ended(turnId);
+  assertResults(
+    [...(await session.results(turnId)), ...(await session.use(bash("echo on")))],
+    [/^unknown: /, "ok: on\n"],
+  );
+});
+
 test("commands die with their worker, and are not run again", async () => {
   const [session, tree] = [await codingSession(perdure), sleepers()];
   const turnId = await session.start(tree.call);

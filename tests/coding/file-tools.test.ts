@@ -10,6 +10,8 @@ const perdure = await startPerdure();
 after(perdure.close);
 const { api, mock } = perdure;
 
+const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
 function pdfOf(...pages) {
   const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
   const objects = [
@@ -33,6 +35,7 @@ test("read gives ranges of text, folders and PDFs, and short errors for the rest
     "a.bin": Buffer.from([1, 0, 2]),
     "a.pdf": pdfOf("First", "Second", "Third"),
     "bad.pdf": "%PDF-nothing",
+    "big.png": Buffer.concat([Buffer.from(png, "base64"), Buffer.alloc(4_000_000)]),
   });
   const cases = [
     [{ path: "src/a.txt" }, "ok: 1\tone\n2\ttwo\n3\tthree\n"],
@@ -45,6 +48,7 @@ test("read gives ranges of text, folders and PDFs, and short errors for the rest
     [{ path: "a.bin" }, /^error: a.bin is a binary file of 3 bytes/],
     [{ path: "a.pdf", offset: 2, limit: 1 }, /^ok: \[Page 2 of 3]\nSecond\n.*offset 3/],
     [{ path: "bad.pdf" }, /^error: The PDF cannot be read: Invalid PDF/],
+    [{ path: "big.png" }, /^error: .*the limit for image\/png/],
     [{ path: "no/such" }, "error: path: no/such does not exist."],
     [{ path: "a.bin/x" }, "error: path: a.bin/x: not a directory."],
     [{ path: "../x" }, "error: path: ../x is outside the workspace."],
@@ -53,6 +57,13 @@ test("read gives ranges of text, folders and PDFs, and short errors for the rest
     await session.use(...cases.map(([input]) => call("read", input))),
     cases.map(([, expected]) => expected),
   );
+});
+
+test("an image that is read reaches the model", async () => {
+  const session = await codingSession(perdure, { provider: "anthropic" });
+  await session.upload({ "dot.png": Buffer.from(png, "base64") });
+  assertResults(await session.use(call("read", { path: "dot.png" })), [/^ok: dot.png \(image\/png/]);
+  assert.ok(JSON.stringify(session.requests.at(-1).body).includes(png));
 });
 
 test("edit keeps BOM, line ends and mode, and explains a miss", async () => {

@@ -3,13 +3,19 @@ import { Refusal } from "../../../schema/refusal.ts";
 import { workspacePath } from "../../../schema/workspace.ts";
 import { listFolder, openFile } from "../../workspace/files.ts";
 import { type Workspace, workspaceOf } from "../../workspace/workspace.ts";
-import { defineBuiltIn } from "../built-in/define.ts";
+import { defineBuiltIn, WholeResult } from "../built-in/define.ts";
 import { type Range, readLines } from "./read-lines.ts";
 import { readPdf } from "./read-pdf.ts";
 
+/** As base64 this is 5 MiB, the least that a provider takes. */
+const maxImageBytes = 3.75 * 1024 * 1024;
 const maxPdfBytes = 32 * 1024 * 1024;
 
 const signatures = Object.entries({
+  "image/png": /^89504e470d0a1a0a/,
+  "image/jpeg": /^ffd8ff/,
+  "image/gif": /^474946383[79]61/,
+  "image/webp": /^52494646.{8}57454250/,
   "application/pdf": /^255044462d/,
   "utf-16le": /^fffe/,
   "utf-16be": /^feff/,
@@ -24,6 +30,10 @@ async function readFile(workspace: Workspace, path: string, range: Range, signal
     throw new Error(`${path} has ${file.size} bytes, and the limit for ${kind} is ${maxBytes}.`);
   }
   if (kind === "application/pdf") return await readPdf(await whole(maxPdfBytes), range, signal);
+  if (kind?.startsWith("image/")) {
+    const files = [{ mediaType: kind, data: await whole(maxImageBytes) }];
+    return new WholeResult({ status: "ok", output: `${path} (${kind}, ${file.size} bytes)`, files });
+  }
   if (!kind && buffer.subarray(0, bytesRead).includes(0)) {
     throw new Error(`${path} is a binary file of ${file.size} bytes. Only text, images and PDFs can be read.`);
   }
@@ -40,7 +50,8 @@ async function readFolder(workspace: Workspace, path: string, { offset, limit }:
 
 export const read = defineBuiltIn({
   name: "read",
-  description: "Reads a text file as numbered lines, a PDF's text, or a folder. Paths are from the workspace's root.",
+  description:
+    "Reads a text file as numbered lines, an image, a PDF's text, or a folder. Paths are from the workspace's root.",
   input: z.object({
     path: workspacePath,
     offset: z.int().min(0).max(1e9).optional().describe("The first line or page, from 1"),
