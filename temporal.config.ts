@@ -34,7 +34,7 @@ export const maxHistoryLength = 1500;
 
 export const workerOptions = {
   // Each stream holds a slot. Past this bound turns queue, instead of making healthy ones miss their heartbeats.
-  maxConcurrentActivityTaskExecutions: 300,
+  maxConcurrentActivityTaskExecutions: 500,
   maxConcurrentLocalActivityExecutions: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
   maxConcurrentWorkflowTaskPolls: 5,

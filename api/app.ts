@@ -17,6 +17,8 @@ import { routes } from "./routes/index.ts";
 
 type Env = { Bindings: HttpBindings };
 
+// Made once: the default reason takes a stack trace for every request.
+const requestOver = new DOMException("The request is over.", "AbortError");
 const maxIdempotencyKeyLength = 255;
 
 /** The one place where errors become responses. */
@@ -50,7 +52,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
     if (route.admin && !caller.admin) throw new Refusal(403, "forbidden", "This route needs the admin key.");
 
     const over = new AbortController();
-    const abort = () => over.abort();
+    const abort = () => over.abort(requestOver);
     stopping.addEventListener("abort", abort);
     http.env.outgoing.once("close", () => (abort(), stopping.removeEventListener("abort", abort)));
 

@@ -76,7 +76,7 @@ export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFe
         const last = queue.deltas.at(-1);
         if (last?.type === type && last.number > queue.sent) last.text += text;
         else queue.deltas.push({ ...claim, number: ++count, type, text });
-        if (!hasText && (type === "text.delta" || queue.sent === 0)) pause.abort();
+        if (!hasText && (type === "text.delta" || queue.sent === 0)) pause.abort("first delta");
         hasText ||= type === "text.delta";
         flush();
       },

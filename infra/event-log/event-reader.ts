@@ -40,14 +40,9 @@ export function createEventReader({ sql, wakeups }: Db): FollowEvents {
     if (waiting.length > 0) readSoon();
     if (reads.length === 0) return;
     const rows = await sql<Row[]>`
-      select r.reader::int - 1 as reader, e.sequence, e.turn_id, e.type, e.data
-      from unnest(${reads.map((read) => read.sessionId)}::uuid[], ${reads.map((read) => read.after)}::bigint[])
-        with ordinality as r (session_id, after, reader)
-      cross join lateral (select from sessions where id = r.session_id and pruned_event <= r.after offset 0) s
-      left join lateral (
-        select * from events where session_id = r.session_id and sequence > r.after
-        order by sequence limit ${eventsPerRead}) e on true
-      order by reader, sequence`.catch(() => undefined);
+      select * from read_events(${reads.map((read) => read.sessionId)}, ${reads.map((read) => read.after)}, ${eventsPerRead})`.catch(
+      () => undefined,
+    );
     // During an outage readers get nothing, and try again when they are next woken.
     const results = reads.map((): LoggedEvent[] | "gone" => (rows ? "gone" : []));
     for (const { reader, sequence, turnId, type, data } of rows ?? []) {

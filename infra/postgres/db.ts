@@ -56,8 +56,9 @@ export async function changeSession<const Queries extends readonly Query[]>(
   const activated = movesTurns ? (results.pop() as TurnStart[]) : [];
   db.afterCommit(() => {
     for (const turn of activated) void db.dispatcher.start(turn);
+    if (!movesTurns) return db.wakeups.publishSoon(eventsTopic(sessionId));
     db.wakeups.publish(eventsTopic(sessionId));
-    if (movesTurns) db.wakeups.publish(turnsTopic(sessionId));
+    db.wakeups.publish(turnsTopic(sessionId));
   });
   return results.slice(first.length + 1) as never;
 }

@@ -12,12 +12,15 @@ const channel = "perdure";
 // A payload must stay under 8,000 bytes.
 const topicsPerNotify = 150;
 const notifyGapMs = 5;
+const soonMs = 20;
 const slowPollMs = 3000;
 
 /** Tells waiters in every process to look at the rows again. A lost wake-up costs one slow poll and no data. */
 export interface Wakeups {
   /** Call after the commit. */
   publish(topic: string): void;
+  /** The same within 20 ms, so that a run of quick steps costs its readers one query and not four a step. */
+  publishSoon(topic: string): void;
   /** Arm a watch before reading the rows, or a change made during the read waits for the slow poll. */
   watch(topic: string, signal?: AbortSignal): Watch;
 }
@@ -31,6 +34,7 @@ export async function listenForWakeups(sql: postgres.Sql): Promise<Wakeups> {
   const origin = randomUUID();
   const watchers = new Map<string, Set<() => void>>();
   const outgoing = new Set<string>();
+  const deferred = new Set<string>();
   const wake = (topic: string) => watchers.get(topic)?.forEach((watcher) => watcher());
 
   // NOTIFY takes a global lock at commit, so it is sent apart from the writes, and for many at once.
@@ -52,11 +56,18 @@ export async function listenForWakeups(sql: postgres.Sql): Promise<Wakeups> {
     () => watchers.keys().forEach(wake),
   );
 
+  function publish(topic: string): void {
+    deferred.delete(topic);
+    wake(topic);
+    outgoing.add(topic);
+    send();
+  }
+
   return {
-    publish(topic) {
-      wake(topic);
-      outgoing.add(topic);
-      send();
+    publish,
+    publishSoon(topic) {
+      if (deferred.size === 0) setTimeout(() => deferred.forEach(publish), soonMs);
+      deferred.add(topic);
     },
     watch(topic, signal) {
       let next = Promise.withResolvers<void>();

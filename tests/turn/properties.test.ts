@@ -90,13 +90,11 @@ test("any history compiles to paired calls with unique ids, and a longer one beg
         model,
         parts: [{ type: "reasoning", text: "r", signature: model }, { type: "text", text }, ...calls],
       },
-      ...calls
-        .toReversed()
-        .map(({ callId }) => ({
-          role: "tool",
-          model: null,
-          parts: [{ type: "tool_result", name: "t", callId, output: callId }],
-        })),
+      ...calls.toReversed().map(({ callId }) => ({
+        role: "tool",
+        model: null,
+        parts: [{ type: "tool_result", name: "t", callId, output: callId }],
+      })),
     ];
   };
   await fc.assert(

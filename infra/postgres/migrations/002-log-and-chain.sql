@@ -50,6 +50,23 @@ begin
   select "sessionId", current_writer from deltas;
 end $$;
 
+-- Reads after many cursors at once. A reader with nothing new gets a row of nulls, and one whose session or events
+-- are gone gets no row. Left to itself, Postgres would plan this on every call, which costs more than running it.
+create function read_events(p_sessions uuid[], p_cursors bigint[], p_limit int)
+returns table (reader int, sequence bigint, turn_id uuid, type text, data json)
+language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+#variable_conflict use_column
+begin
+  return query
+  select r.place::int - 1, e.sequence, e.turn_id, e.type, e.data
+  from unnest(p_sessions, p_cursors) with ordinality as r (session_id, after, place)
+  cross join lateral (select from sessions where id = r.session_id and pruned_event <= r.after offset 0) s
+  left join lateral (
+    select * from events where session_id = r.session_id and sequence > r.after order by sequence limit p_limit
+  ) e on true
+  order by r.place, e.sequence;
+end $$;
+
 -- Makes a pending message the head of its session's chain.
 create function link_message(p_session uuid, p_message uuid) returns void language plpgsql as $$
 begin
