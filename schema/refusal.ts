@@ -1,6 +1,6 @@
 import type { z } from "zod";
 
-type Status = 400 | 401 | 403 | 404 | 409 | 410 | 413 | 429 | 503;
+type Status = 400 | 401 | 403 | 404 | 409 | 410 | 413 | 429 | 502 | 503;
 
 /** A request that cannot be honoured, with words that its sender can act on. */
 export class Refusal extends Error {

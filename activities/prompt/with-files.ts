@@ -1,13 +1,13 @@
 import { LRUCache } from "lru-cache";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { readBlobs } from "../../infra/stores/blobs.ts";
+import { broughtRefusal, readBlob } from "../../infra/stores/blobs.ts";
 import { cleanText } from "../../schema/clean.ts";
 import { type FilePart, isMedia, isText } from "../../schema/file.ts";
 import { partsOf } from "../../schema/message.ts";
 import { modelFacts } from "../providers/model-facts.ts";
 import type { ModelRequest, PromptMessage, PromptPart } from "../providers/provider.ts";
-import { pdfText } from "./pdf-text.ts";
+import { readableText } from "../web/readable-text.ts";
 
 type Model = Parameters<typeof modelFacts>[0];
 
@@ -16,6 +16,7 @@ const maxFiles = 20;
 const maxBytes = 14_000_000;
 const maxImageBytes: Record<string, number> = { anthropic: 3_750_000, bedrock: 3_750_000 };
 const maxPdfBytes: Record<string, number> = { bedrock: 4_500_000 };
+const maxPdfs: Record<string, number> = { bedrock: 5 };
 const maxTextChars = 400_000;
 
 /** Blobs never change, so a long tool loop reads each one once. */
@@ -42,15 +43,27 @@ function formOf({ mediaType, size }: FilePart, model: Model): "bytes" | "text" |
   return size <= (maxImageBytes[protocol] ?? maxBytes) ? "bytes" : { why: "it is too large for this model" };
 }
 
+/** One that cannot be read in time has no text. */
+const pdfText = (pdf: Buffer) => readableText(pdf, "application/pdf", "", AbortSignal.timeout(20_000)).catch(() => "");
+
+/** Says, for one file after another, whether the request still has room. */
+function allowance(pdfs = maxFiles): (file: FilePart) => boolean {
+  let [files, bytes] = [maxFiles, maxBytes];
+  return ({ mediaType, size }) =>
+    --files >= 0 && (bytes -= size) >= 0 && (mediaType !== "application/pdf" || --pdfs >= 0);
+}
+
 async function load(sql: Sql, file: FilePart, form: "bytes" | "text"): Promise<PromptPart> {
   const key = `${form} ${file.blobId}`;
   let content = loaded.get(key);
   if (content === undefined) {
-    const [blob] = await patiently(() => readBlobs(sql, [file.blobId]));
+    const [blob] = await patiently(() => readBlob(sql, file.blobId));
     if (!blob) return leftOut(file, "it has been deleted");
     if (form === "bytes") content = blob.data.toString("base64");
     else {
-      const text = isText(file.mediaType) ? new TextDecoder().decode(blob.data) : await pdfText(blob.data);
+      const text = isText(file.mediaType)
+        ? new TextDecoder().decode(blob.data).replaceAll("\r\n", "\n")
+        : await pdfText(blob.data);
       content =
         cleanText(text.slice(0, maxTextChars)) + (text.length > maxTextChars ? "\n[The rest is left out.]" : "");
     }
@@ -67,14 +80,21 @@ export async function withFiles(sql: Sql, model: Model, request: ModelRequest): 
 
   const messages = request.messages.flatMap(withResultFiles);
   const shown = new Map<PromptPart, PromptPart>();
-  let [count, bytes] = [0, 0];
-  for (const { role, parts } of messages.toReversed()) {
+  const fits = allowance(maxPdfs[model.provider.protocol]);
+  for (const [index, { role, parts }] of [...messages.entries()].toReversed()) {
+    const unanswered = messages[index + 1]?.role === "user";
     for (const file of partsOf(parts, "file")) {
       const form = role === "user" ? formOf(file, model) : { why: "it was sent to the user" };
       if (typeof form === "object") shown.set(file, leftOut(file, form.why));
-      else if (form === "bytes" && (++count > maxFiles || (bytes += file.size) > maxBytes)) {
-        shown.set(file, leftOut(file, "the conversation has too many files"));
-      } else shown.set(file, await load(sql, file, form));
+      // Or a damaged file would fail every later turn too.
+      else if (
+        form === "bytes" &&
+        unanswered &&
+        (await patiently(() => broughtRefusal(sql, file.blobId)))[0]!.refused
+      ) {
+        shown.set(file, leftOut(file, "a provider refused it"));
+      } else if (form === "bytes" && !fits(file)) shown.set(file, leftOut(file, "the conversation has too many files"));
+      else shown.set(file, await load(sql, file, form));
     }
   }
   return {

@@ -7,7 +7,7 @@ import {
   type ThinkingConfig,
   ThinkingLevel,
 } from "@google/genai";
-import type { ModelRequest, PromptMessage, PromptPart } from "./provider.ts";
+import type { ModelRequest, PromptMessage, PromptPart, Transport } from "./provider.ts";
 import { toGeminiSchema } from "./schemas/gemini.ts";
 import { foreignSignature, thinkingBudgets } from "./wire.ts";
 
@@ -51,7 +51,7 @@ function toThinking({ model, reasoningEffort: effort }: ModelRequest): ThinkingC
   return { includeThoughts: effort !== "none", ...amount };
 }
 
-export function toParameters(request: ModelRequest, abortSignal: AbortSignal): GenerateContentParameters {
+export function toParameters(request: ModelRequest, { signal, fetch }: Transport): GenerateContentParameters {
   const functionDeclarations = request.tools.map(({ name, description, inputSchema }) => ({
     name,
     description,
@@ -71,7 +71,8 @@ export function toParameters(request: ModelRequest, abortSignal: AbortSignal): G
         tools: [{ functionDeclarations }],
         toolConfig: request.toolChoice === "none" ? none : undefined,
       }),
-      abortSignal,
+      abortSignal: signal,
+      httpOptions: { fetch },
     },
   };
 }

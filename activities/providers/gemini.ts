@@ -24,23 +24,27 @@ function* partEvents({ functionCall, text, thought, thoughtSignature: signature 
   if (signature) yield { type: "signature", of: type, signature };
 }
 
-function geminiClient(settings: ProviderConfig, fetch: typeof globalThis.fetch): GoogleGenAI {
-  const { preset, baseUrl, apiKey, credentials, project, region: location = "global" } = settings;
+function newClient({ preset, baseUrl, apiKey, credentials, project, region: location = "global" }: ProviderConfig) {
   const vertexai = preset === "vertex";
-  const httpOptions = { baseUrl, apiVersion: vertexai ? "v1" : "v1beta", fetch };
-  if (vertexai && credentials === "default")
-    return new GoogleGenAI({ vertexai, project, location, httpOptions, googleAuthOptions: { projectId: project } });
-  // Without a key, the SDK would ask a cloud metadata service for credentials.
-  return new GoogleGenAI({
-    vertexai,
-    apiKey: apiKey || "none",
-    httpOptions,
-    ...(vertexai && project && { project, location }),
-  });
+  // Without a key, the SDK asks a cloud metadata service for credentials, so that has to be asked for.
+  const signIn =
+    vertexai && credentials === "default"
+      ? { googleAuthOptions: { projectId: project } }
+      : { apiKey: apiKey || "none" };
+  const httpOptions = { baseUrl, apiVersion: vertexai ? "v1" : "v1beta" };
+  return new GoogleGenAI({ vertexai, httpOptions, ...signIn, ...(vertexai && project && { project, location }) });
 }
 
-export const stream: Provider = async function* (settings, request, { signal, fetch }) {
-  const chunks = await geminiClient(settings, fetch).models.generateContentStream(toParameters(request, signal));
+/** A client keeps its access token from call to call. */
+const clients = new WeakMap<ProviderConfig, GoogleGenAI>();
+
+function modelsOf(settings: ProviderConfig): GoogleGenAI["models"] {
+  if (!clients.has(settings)) clients.set(settings, newClient(settings));
+  return clients.get(settings)!.models;
+}
+
+export const stream: Provider = async function* (settings, request, transport) {
+  const chunks = await modelsOf(settings).generateContentStream(toParameters(request, transport));
   let vendorReason: string | undefined;
   let usage: Usage | null = null;
   let promptBlocked = false;
@@ -56,10 +60,10 @@ export const stream: Provider = async function* (settings, request, { signal, fe
 };
 
 export const embed: Embedder = async (settings, { model, input, dimensions }, { signal, fetch }) => {
-  const { embeddings = [] } = await geminiClient(settings, fetch).models.embedContent({
+  const { embeddings = [] } = await modelsOf(settings).embedContent({
     model,
     contents: input.map((text) => ({ role: "user", parts: [{ text }] })),
-    config: { outputDimensionality: dimensions, abortSignal: signal },
+    config: { outputDimensionality: dimensions, abortSignal: signal, httpOptions: { fetch } },
   });
   return { vectors: embeddings.map(({ values = [] }) => values), inputTokens: null };
 };

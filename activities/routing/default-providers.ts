@@ -38,7 +38,7 @@ export function withDefaultProviders(config: Config, env: Env): Config {
   if (entries.length === 0) entries = [["demo", { protocol: "demo", models: { offline: {} } }]];
 
   const ranked = entries.flatMap(([name, settings]) => {
-    const listed = Object.keys(settings.models);
+    const listed = Object.keys(settings.models).filter((model) => !/embed/i.test(model));
     const usual = settings.usualModel;
     return (listed.length === 0 && usual ? [usual] : listed).map((model) => `${name}/${model}`);
   });

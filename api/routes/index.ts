@@ -7,6 +7,7 @@ import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
 import { cooldownRoutes } from "./cooldowns.ts";
 import { doctorRoutes } from "./doctor.ts";
+import { embeddingRoutes } from "./embeddings.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
@@ -32,6 +33,7 @@ export const routes: Route[] = [
   ...approvalRoutes,
   ...auditRoutes,
   ...blobRoutes,
+  ...embeddingRoutes,
   ...workspaceRoutes,
   ...todoRoutes,
   ...mcpRoutes,

@@ -42,8 +42,8 @@ export function storeUploads(sql: Sql, sessionId: string, sent: readonly (Part |
 }
 
 /** For ids that come from a session's own messages. */
-export const readBlobs = (sql: Sql, ids: string[]): Query<Pick<Blob, "id" | "data">> =>
-  sql`select id, data from blobs where id in ${sql(ids)}`;
+export const readBlob = (sql: Sql, id: string): Query<Pick<Blob, "data">> =>
+  sql`select data from blobs where id = ${id}`;
 
 export async function getBlob(sql: Sql, scope: Scope, id: string): Promise<Blob> {
   const [blob] = await sql<Blob[]>`
@@ -57,3 +57,11 @@ export function listBlobs(sql: Sql, scope: Scope, query: Filter): Promise<Page<o
     from blobs b where ${visible(sql, scope, "b.session_id")} ${matching(sql, query)}`;
   return paged(sql, rows, query);
 }
+
+/** Whether a provider refused the turn that brought this file. */
+export const broughtRefusal = (sql: Sql, id: string): Query<{ refused: boolean }> => sql`
+  select exists (
+    select from blobs b join turns t using (session_id) join messages m on (m.session_id, m.turn_id) = (t.session_id, t.id)
+    where b.id = ${id} and t.error ->> 'reason' in ('invalid_request', 'content_policy_blocked')
+      and strpos(m.parts::text, b.id::text) > 0
+  ) as refused`;

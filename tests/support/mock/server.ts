@@ -22,6 +22,8 @@ export const call = (name, input = {}) => ({
 });
 export const thinks = (reasoning) => ({ reasoning });
 export const refuses = (status, message = "The mock refuses.", headers = {}) => ({ status, message, headers });
+/** Goes into the stream as it is. */
+export const sendsRaw = (raw) => ({ raw });
 /** The body ends without the protocol's last event. */
 export const breaksOff = { breaksOff: true };
 export const hitsOutputLimit = { cutOff: true };
@@ -69,6 +71,7 @@ async function play(reply, protocol, writer, response) {
     else if (piece.reasoning) ready += writer.reasoning(piece.reasoning);
     // The same ids in every step, as some servers send them.
     else if (piece.call) ready += writer.call(`vendor_${index}`, piece.call, piece.args);
+    else if (piece.raw) ready += piece.raw;
     else if (piece.breaksOff) return response.end(ready, encoding);
   }
   return response.end(
