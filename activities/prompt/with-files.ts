@@ -14,7 +14,7 @@ type Model = Parameters<typeof modelFacts>[0];
 // Within what every vendor takes in one request, once it is base64.
 const maxFiles = 20;
 const maxBytes = 14_000_000;
-const maxImageBytes: Record<string, number> = { anthropic: 3_750_000, bedrock: 3_750_000 };
+const maxImageBytes: Record<string, number> = { anthropic: 3.75 * 2 ** 20, bedrock: 3.75 * 2 ** 20 };
 const maxPdfBytes: Record<string, number> = { bedrock: 4_500_000 };
 const maxPdfs: Record<string, number> = { bedrock: 5 };
 const maxTextChars = 400_000;

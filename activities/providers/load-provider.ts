@@ -1,4 +1,5 @@
 import type { ProviderConfig } from "../../schema/config.ts";
+import type { Usage } from "../../schema/turn.ts";
 import { adaptRequest } from "./adapt-request.ts";
 import type { Embedder, Provider, Transport } from "./provider.ts";
 
@@ -27,12 +28,24 @@ const confined = ({ headers: extra = {} }: ProviderConfig, { signal, fetch }: Tr
   },
 });
 
+/** Counts that are no counts are unknown, and must not reach prices and budgets. */
+function believable(usage: Usage | null): Usage | null {
+  const isCount = (value: unknown) => Number.isInteger(value) && Number(value) >= 0 && Number(value) < 2 ** 31;
+  return usage &&
+    isCount(usage.inputTokens) &&
+    isCount(usage.outputTokens) &&
+    Object.values(usage).every((count) => count === null || isCount(count))
+    ? usage
+    : null;
+}
+
 export async function loadProvider(protocol: ProviderConfig["protocol"]): Promise<Provider> {
   const { stream } = await load(protocol);
   return async function* (settings, given, transport) {
     const { request, restore } = adaptRequest(settings, given);
     for await (const event of stream(settings, request, confined(settings, transport))) {
-      yield event.type === "tool_call" ? restore(event) : event;
+      if (event.type === "finish") yield { ...event, usage: believable(event.usage) };
+      else yield event.type === "tool_call" ? restore(event) : event;
     }
   };
 }

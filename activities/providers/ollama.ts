@@ -1,4 +1,4 @@
-import { type ChatRequest, type Message, Ollama, type Tool } from "ollama/browser";
+import { type ChatRequest, type ChatResponse, type Message, Ollama, type Tool } from "ollama/browser";
 import type { ProviderConfig } from "../../schema/config.ts";
 import { partsOf, textOf } from "../../schema/message.ts";
 import { ollamaWindow } from "./model-facts.ts";
@@ -6,9 +6,18 @@ import type { Embedder, ModelRequest, PromptMessage, PromptFile, Provider, Trans
 import { asPlainObject, flatten } from "./schemas/json-schema.ts";
 import { bearer, finishReason } from "./wire.ts";
 
-/** The client takes no signal, and gives its requests one of its own. */
 const ollamaClient = ({ baseUrl, apiKey }: ProviderConfig, { signal, fetch }: Transport) =>
-  new Ollama({ host: baseUrl, headers: bearer(apiKey), fetch: (url, init) => fetch(url, { ...init, signal }) });
+  new Ollama({
+    host: baseUrl,
+    headers: bearer(apiKey),
+    async fetch(url, init) {
+      // The client takes no signal, and gives its requests one of its own.
+      const response = await fetch(url, { ...init, signal });
+      if (response.ok && !response.headers.get("content-type")?.includes("html")) return response;
+      // It would print whatever is not JSON to the console.
+      throw new Error(`${response.status} ${await response.text()}`);
+    },
+  });
 
 function toMessages({ role, parts }: PromptMessage): Message[] {
   if (role === "tool") {
@@ -38,7 +47,7 @@ function toMessages({ role, parts }: PromptMessage): Message[] {
   ];
 }
 
-function toBody(request: ModelRequest, window: number): ChatRequest & { stream: true } {
+function toBody(request: ModelRequest, window: number): ChatRequest & { stream: true; truncate: false; shift: false } {
   const { model, system, reasoningEffort: effort } = request;
   // The server drops the keywords that it does not know, `$ref` among them.
   const tools = request.tools.map(({ name, description, inputSchema }) => ({
@@ -54,7 +63,8 @@ function toBody(request: ModelRequest, window: number): ChatRequest & { stream: 
     format: request.outputSchema,
     options: { num_ctx: window, num_predict: request.maxOutputTokens, temperature: request.temperature },
     // Otherwise a history that is too long loses its beginning, and nothing says so.
-    ...{ truncate: false, shift: false },
+    truncate: false,
+    shift: false,
     stream: true,
   };
 }
@@ -75,7 +85,11 @@ export const stream: Provider = async function* (settings, request, transport) {
       };
     }
     if (!chunk.done) continue;
-    const { prompt_eval_count: inputTokens = 0, eval_count: outputTokens, done_reason: vendorReason = null } = chunk;
+    const {
+      prompt_eval_count: inputTokens = 0,
+      eval_count: outputTokens,
+      done_reason: vendorReason = null,
+    }: Partial<ChatResponse> = chunk;
     const usage = { inputTokens, outputTokens, cacheReadTokens: null, cacheWriteTokens: null, reasoningTokens: null };
     yield {
       type: "finish",

@@ -1,9 +1,10 @@
-import type { ChatCompletionChunk, ChatCompletionCreateParamsStreaming, CompletionUsage } from "openai/resources";
+import type { ChatCompletionCreateParamsStreaming, CompletionUsage } from "openai/resources";
 import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
+import { addToCalls, type Call, type CallPiece } from "./openai-chat-calls.ts";
 import { toChatMessages } from "./openai-chat-messages.ts";
 import { isReasoningModel, openaiClient, outputFormat, temperatureOf } from "./openai-client.ts";
-import type { ModelEvent, ModelRequest, Provider, ToolCallEvent } from "./provider.ts";
+import type { ModelEvent, ModelRequest, Provider } from "./provider.ts";
 import { asPlainObject } from "./schemas/json-schema.ts";
 import { finishReason } from "./wire.ts";
 
@@ -11,10 +12,7 @@ export { embed } from "./openai-client.ts";
 
 // What compatible servers add.
 type Detail = { type: string; index?: number; text?: string; summary?: string; signature?: string; data?: string };
-type CallPiece = ChatCompletionChunk.Choice.Delta.ToolCall & {
-  extra_content?: { google?: { thought_signature?: string } };
-};
-type Counts = CompletionUsage & { prompt_cache_hit_tokens?: number; cached_tokens?: number };
+type Counts = Partial<CompletionUsage> & { prompt_cache_hit_tokens?: number; cached_tokens?: number };
 interface Delta {
   content?: string | null | { type: string; text?: string; thinking?: { text?: string }[] }[];
   refusal?: string | null;
@@ -23,8 +21,6 @@ interface Delta {
   reasoning_details?: Detail[] | null;
   tool_calls?: CallPiece[] | null;
 }
-
-type Call = ToolCallEvent & { index?: number };
 
 function toUsage(usage: Counts): Usage {
   const { prompt_tokens: inputTokens = 0, completion_tokens: completion = 0, prompt_tokens_details: cache } = usage;
@@ -49,18 +45,6 @@ function* deltaEvents({ content, refusal, reasoning_content, reasoning }: Delta)
     if (piece.text) yield { type: "text", delta: piece.text };
     for (const { text } of piece.thinking ?? []) if (text) yield { type: "reasoning", delta: text };
   }
-}
-
-/** `index` may be missing or shared between calls, so a new id is what starts a new call. */
-function addToCalls(calls: Call[], { index, id, function: piece, extra_content }: CallPiece): void {
-  const atIndex = calls.filter((each) => each.index === index || index === undefined);
-  let call = id ? atIndex.findLast(({ vendorId }) => !vendorId || vendorId === id) : atIndex.at(-1);
-  if (!call) calls.push((call = { type: "tool_call", index, name: "", arguments: "" }));
-  call.vendorId ||= id || undefined;
-  call.name ||= piece?.name ?? "";
-  call.signature ??= extra_content?.google?.thought_signature;
-  const text: unknown = piece?.arguments ?? "";
-  call.arguments += typeof text === "string" ? text : JSON.stringify(text);
 }
 
 /** OpenRouter streams a reasoning block in pieces, and wants it back whole. */

@@ -49,7 +49,9 @@ export class OutputItems {
     }
   }
 
-  *closeRest(): Generator<ModelEvent> {
+  /** Some gateways announce no item, and give them all in the last event. */
+  *closeRest(output: Item[]): Generator<ModelEvent> {
+    if (this.#items.size === 0) output.forEach((item, index) => this.add(index, item));
     for (const progress of this.#items.values())
       if (progress.item && !progress.done) yield* this.close(progress, progress.item);
   }

@@ -91,7 +91,7 @@ export const stream: Provider = async function* (settings, request, { signal, fe
         throw new APIError(undefined, event.response.error ?? undefined, "The response failed.", undefined);
       case "response.completed":
       case "response.incomplete":
-        yield* items.closeRest();
+        yield* items.closeRest(event.response.output ?? []);
         yield toFinish(event.response, event.type === "response.incomplete");
         break;
       default:

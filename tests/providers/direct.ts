@@ -9,7 +9,7 @@ export const protocols = ["openai-chat", "openai-responses", "anthropic", "gemin
 
 export const textOf = (events) => events.flatMap(({ type, delta }) => (type === "text" ? [delta] : [])).join("");
 
-export async function ask(given, fields: Partial<ModelRequest> = {}, send = fetch): Promise<any[]> {
+export async function ask(given, fields: Partial<ModelRequest> = {}, send = fetch) {
   const settings = provider.parse(given);
   const messages: ModelRequest["messages"] = [{ role: "user", parts: [{ type: "text", text: "Go" }] }];
   const request = { model: "m", system: "", messages, tools: [], toolChoice: "auto" as const, ...fields };

@@ -3,14 +3,20 @@ import { after, test } from "node:test";
 import * as fc from "fast-check";
 import { z } from "zod";
 import { compileMessages } from "../../activities/prompt/compile-messages.ts";
+import type { ModelRequest } from "../../activities/providers/provider.ts";
 import { toJsonSchema } from "../../schema/config.ts";
 import { breaksOff, call, hitsOutputLimit, startMock, thinks, usesCache } from "../support/mock/server.ts";
+import { sse } from "../support/mock/rules.ts";
 import { ask, decode, ofType, protocols, textOf } from "./direct.ts";
 
 const mock = await startMock();
 after(mock.close);
 
-async function exchange(protocol, reply, { model = undefined, settings = {}, ...fields }: any = {}) {
+async function exchange(
+  protocol,
+  reply,
+  { model, settings, ...fields }: Partial<ModelRequest> & { settings?: object } = {},
+) {
   const { name, requests } = mock.script([reply], model);
   const events = await ask({ protocol, baseUrl: mock.url, apiKey: "dummy", ...settings }, { model: name, ...fields });
   return { events, finish: ofType(events, "finish")[0], ...requests[0] };
@@ -54,7 +60,7 @@ for (const protocol of protocols) {
     });
     assert.partialDeepStrictEqual(body, settingsOf[protocol]);
     assert.match(JSON.stringify(body), /verdict/);
-    const withTools = (settings) => exchange(protocol, "{}", { outputSchema, tools, settings: { ...settings } });
+    const withTools = (settings) => exchange(protocol, "{}", { outputSchema, tools, settings });
     assert.doesNotMatch(JSON.stringify((await withTools({})).body), /verdict/);
     assert.match(JSON.stringify((await withTools({ nativeOutput: "always" })).body), /verdict/);
   });
@@ -181,5 +187,28 @@ test("a stop reason that is a failure is not an answer", async () => {
   await assert.rejects(stopped("insufficient_system_resource"), { reason: "server_error" });
   await assert.rejects(stopped("MALFORMED_FUNCTION_CALL"), { reason: "server_error" });
   await assert.rejects(stopped("model_context_window_exceeded"), { reason: "context_overflow" });
-  assert.equal((await stopped("guardrail_intervened")).at(-1).reason, "content_filter");
+  assert.partialDeepStrictEqual((await stopped("guardrail_intervened")).at(-1), { reason: "content_filter" });
+});
+
+const wholeCall = (key) => ({
+  choices: [{ delta: { tool_calls: [{ id: "", function: { name: "look", arguments: `{"key":"${key}"}` } }] } }],
+});
+
+test("whole Chat calls with neither id nor index stay apart", async () => {
+  assert.equal(ofType(await chat(wholeCall("a"), wholeCall("b"), "[DONE]"), "tool_call").length, 2);
+});
+
+test("a Responses stream may bring its output only at the end", async () => {
+  const response = {
+    status: "completed",
+    output: [{ type: "message", content: [{ type: "output_text", text: "Hi" }] }],
+  };
+  assert.equal(textOf(await decode("openai-responses", [Buffer.from(sse("response.completed", { response }))])), "Hi");
+});
+
+test("usage that makes no sense is unknown", async () => {
+  for (const prompt_tokens of [-1, "many", 1.5, 1e30]) {
+    const events = await chat({ choices: [], usage: { prompt_tokens, completion_tokens: 1 } }, "[DONE]");
+    assert.partialDeepStrictEqual(events.at(-1), { type: "finish", usage: null });
+  }
 });

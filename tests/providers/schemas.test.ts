@@ -57,7 +57,7 @@ test("any tool schema becomes one that Gemini takes, and one that strict mode ta
     assert.equal(firstFault(gemini && outsideSubset(gemini), strict && notStrict(strict, { requireAll })), undefined);
     assert.deepEqual(schema, before);
   });
-  fc.assert(property, { seed: 3, numRuns: 1000 });
+  void fc.assert(property, { seed: 3, numRuns: 1000 });
 });
 
 test("Gemini's subset keeps what it can, and says the rest in words", () => {

@@ -6,7 +6,9 @@ import * as fc from "fast-check";
 import { decode, ofType, textOf } from "./direct.ts";
 
 const folder = join(process.env.TEST_PROVIDER_DATA, "streams");
-const expected: Record<string, any> = JSON.parse(readFileSync(join(folder, "expected.json"), "utf8"));
+const expected: Record<string, Record<string, unknown>> = JSON.parse(
+  readFileSync(join(folder, "expected.json"), "utf8"),
+);
 
 function summarise(events) {
   const { vendorReason, usage, reason } = events.at(-1);

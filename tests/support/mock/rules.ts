@@ -13,7 +13,7 @@ export const badIds = (ids, max) =>
   ids.map((id) => !new RegExp(`^[\\w-]{1,${max}}$`).test(id) && `invalid tool call id ${id}`);
 
 const subschemas = (schema) => [
-  ...Object.values<any>(schema.properties ?? {}),
+  ...Object.values(schema.properties ?? {}),
   ...(schema.anyOf ?? []),
   ...(schema.items ? [schema.items] : []),
 ];
