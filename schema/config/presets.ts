@@ -30,7 +30,7 @@ export const presets = {
     baseUrl: "https://api.anthropic.com",
     variable: "ANTHROPIC",
     catalog: "anthropic",
-    model: "claude-sonnet-5-6",
+    model: "claude-sonnet-5-5",
     nativeOutput: "always",
   },
   gemini: {

@@ -50,14 +50,14 @@ const schemas = fc
   .tuple(objectOf(any), any)
   .map(([root, shared]) => JSON.parse(JSON.stringify({ ...root, $defs: { shared } })));
 
-test("any tool schema becomes one that Gemini takes, and one that strict mode takes or none", () => {
+test("any tool schema becomes one that Gemini takes, and one that strict mode takes or none", async () => {
   const property = fc.property(schemas, fc.boolean(), (schema, requireAll) => {
     const before = structuredClone(schema);
     const [gemini, strict] = [toGeminiSchema(schema), toStrictSchema(schema, { requireAll })];
     assert.equal(firstFault(gemini && outsideSubset(gemini), strict && notStrict(strict, { requireAll })), undefined);
     assert.deepEqual(schema, before);
   });
-  void fc.assert(property, { seed: 3, numRuns: 1000 });
+  await fc.assert(property, { seed: 3, numRuns: 1000 });
 });
 
 test("Gemini's subset keeps what it can, and says the rest in words", () => {
