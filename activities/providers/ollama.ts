@@ -85,18 +85,10 @@ export const stream: Provider = async function* (settings, request, transport) {
       };
     }
     if (!chunk.done) continue;
-    const {
-      prompt_eval_count: inputTokens = 0,
-      eval_count: outputTokens,
-      done_reason: vendorReason = null,
-    }: Partial<ChatResponse> = chunk;
-    const usage = { inputTokens, outputTokens, cacheReadTokens: null, cacheWriteTokens: null, reasoningTokens: null };
-    yield {
-      type: "finish",
-      reason: finishReason(vendorReason),
-      vendorReason,
-      usage: outputTokens === undefined ? null : usage,
-    };
+    const { prompt_eval_count: read, eval_count: outputTokens, done_reason: reason }: Partial<ChatResponse> = chunk;
+    const counts = { inputTokens: read ?? 0, cacheReadTokens: null, cacheWriteTokens: null, reasoningTokens: null };
+    const usage = outputTokens === undefined ? null : { ...counts, outputTokens };
+    yield { type: "finish", reason: finishReason(reason), vendorReason: reason ?? null, usage };
   }
 };
 
