@@ -1,9 +1,12 @@
 import { createServer } from "node:net";
 import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { failed, messageOf, warning } from "../activities/doctor/check.ts";
 import { readSettings, SetupError } from "../infra/settings.ts";
 import type { Diagnosis, Finding } from "../schema/doctor.ts";
-import { requestJson, Unreachable } from "./connect.ts";
+import { request, requestJson, Unreachable } from "./connect.ts";
+
+const healthMs = 5000;
 
 export interface DoctorOptions {
   live?: boolean;
@@ -34,6 +37,9 @@ async function checkServer(error: Error): Promise<Finding> {
 async function examine({ live = false, model }: DoctorOptions): Promise<Diagnosis> {
   const query = new URLSearchParams({ live: String(live), ...(model && { model }) });
   try {
+    // A frozen server accepts connections and answers none.
+    const silence = sleep(healthMs, undefined, { ref: false }).then(() => Promise.reject(new Unreachable()));
+    await Promise.race([request("GET", "/healthz"), silence]);
     return await requestJson<Diagnosis>("GET", `/v1/admin/doctor?${query.toString()}`);
   } catch (error) {
     if (error instanceof SetupError && error.message.startsWith("model:")) throw error;

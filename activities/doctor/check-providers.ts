@@ -21,10 +21,10 @@ const undated = (name: string) => name.replace(/(:latest|-latest|-\d{8})$/, "");
 function checkModel(provider: string, name: string, listed: string[], settings: ProviderConfig): Finding {
   const subject = `model ${provider}/${name}`;
   if (listed.some((each) => each === name || undated(each) === undated(name))) return ok(subject, "It is listed.");
-  const shared = (other: string) => name.split("").findIndex((char, at) => other[at] !== char) >>> 0;
-  const nearest = listed.toSorted((a, b) => shared(b) - shared(a)).slice(0, 5);
-  const message = `The provider does not list it. It lists ${nearest.join(", ") || "nothing"}${listed.length > 5 ? ", …" : "."}`;
   if (settings.preset === "llama.cpp") return ok(subject, "The server answers to any name.");
+  const likeness = (other: string) => name.split("").filter((char, at) => other[at] === char).length;
+  const nearest = listed.toSorted((a, b) => likeness(b) - likeness(a)).slice(0, 5);
+  const message = `The provider does not list it. It lists ${nearest.join(", ") || "nothing"}${listed.length > 5 ? ", …" : "."}`;
   return failed(subject, message, settings.protocol === "ollama" ? `Run "ollama pull ${name}".` : "Correct its name.");
 }
 

@@ -1,6 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { runningProcess } from "../../infra/embedded/process-record.ts";
+import { isObtainable } from "../../infra/embedded/programs.ts";
 import { findServices } from "../../infra/embedded/services.ts";
 import { guardSecrets } from "../../infra/log.ts";
 import { outsideTemporal } from "../../infra/temporal/settings.ts";
@@ -21,11 +22,15 @@ export function checkHome(home: string): Finding[] {
   }
 }
 
-const notStarted = (name: string) => [warning(name, "The embedded server is not running.", 'Run "perdure start".')];
+function notStarted(name: "postgres" | "temporal", variable: string): Finding[] {
+  if (isObtainable(name)) return [warning(name, "The embedded server is not running.", 'Run "perdure start".')];
+  const fix = `Install micromamba, or point ${variable} at a server of your own.`;
+  return [failed(name, "Its programs are not installed, and there is no conda client to install them with.", fix)];
+}
 
 export async function checkDatabase(home: string): Promise<Finding[]> {
   const outside = process.env.PERDURE_DATABASE_URL;
-  if (!outside && !runningProcess(home, "perdure")) return notStarted("postgres");
+  if (!outside && !runningProcess(home, "perdure")) return notStarted("postgres", "PERDURE_DATABASE_URL");
   const url = outside || findServices(home).databaseUrl;
   guardSecrets(URL.parse(url)?.password);
   return checkPostgres(url);
@@ -33,7 +38,7 @@ export async function checkDatabase(home: string): Promise<Finding[]> {
 
 export async function checkWorkflowService(home: string): Promise<Finding[]> {
   const outside = process.env.TEMPORAL_ADDRESS;
-  if (!outside && !runningProcess(home, "perdure")) return notStarted("temporal");
+  if (!outside && !runningProcess(home, "perdure")) return notStarted("temporal", "TEMPORAL_ADDRESS");
   const settings = outside ? outsideTemporal(outside) : findServices(home).temporal;
   guardSecrets(settings.apiKey);
   return checkTemporal(settings);

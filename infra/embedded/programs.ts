@@ -43,6 +43,13 @@ function installWithConda(client: string, prefix: string, packages: string[]): v
   if (status !== 0) throw new SetupError(`${client} could not install ${packages.join(", ")}.`);
 }
 
+const condaClient = () => ["micromamba", "mamba", "conda"].map((each) => locate(each)).find(Boolean);
+
+/** Whether `programFolder` would find or could install a service's programs. Installs nothing. */
+export const isObtainable = (name: keyof typeof programs): boolean =>
+  existsSync(join(cacheFolder(), name, ".installed")) ||
+  Boolean(condaClient() ?? locate(programs[name].file, programs[name].elsewhere));
+
 /** The folder that holds a service's programs: the cache, a new conda install, or what the system has. */
 export function programFolder(name: keyof typeof programs): string {
   const { conda, file, elsewhere } = programs[name];
@@ -50,7 +57,7 @@ export function programFolder(name: keyof typeof programs): string {
   const complete = join(prefix, ".installed");
   if (existsSync(complete)) return join(prefix, "bin");
 
-  const client = ["micromamba", "mamba", "conda"].map((each) => locate(each)).find(Boolean);
+  const client = condaClient();
   if (client) {
     installWithConda(client, prefix, conda);
     writeFileSync(complete, "");

@@ -106,6 +106,18 @@ test("with nothing set up, the command says what to do, passes and writes nothin
   assert.match(found["provider demo"].fix, /OPENAI_API_KEY/);
 });
 
+test("a port whose listener never answers, and missing programs, are found", async () => {
+  const port = await listen(createSocketServer((socket) => socket.on("error", () => {})));
+  const { found } = await alone(undefined, {
+    PERDURE_PORT: String(port),
+    PERDURE_CACHE: scratchFolder(),
+    HOME: scratchFolder(),
+    PATH: "",
+  });
+  assert.match(found.server.message, /EADDRINUSE/);
+  assert.match(found.temporal.fix, /micromamba/);
+});
+
 test("without a server, it checks the providers and makes the live call itself", async () => {
   const { name } = perdure.mock.script(["ready"]);
   const text = `export default ${JSON.stringify(withMock(perdure.mock))}`;
