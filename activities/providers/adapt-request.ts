@@ -1,6 +1,22 @@
 import { type ProviderConfig, traitsOf } from "../../schema/config/providers.ts";
-import type { ModelRequest, ToolCallEvent } from "./provider.ts";
+import type { ModelRequest, PromptMessage, PromptPart, ToolCallEvent } from "./provider.ts";
 import { toStrictSchema, withoutAddedNulls } from "./schemas/strict.ts";
+
+/** A provider's protocol can be edited under a session. Responses signs with a JSON object, and Chat with an array. */
+function signedFor(protocol: ProviderConfig["protocol"], message: PromptMessage): PromptMessage {
+  function isStale(part: PromptPart): boolean {
+    if (!("signature" in part) || !part.signature) return false;
+    if (protocol === "openai-responses") return !part.signature.startsWith("{");
+    return protocol === "openai-chat" && part.type === "reasoning"
+      ? !part.signature.startsWith("[")
+      : /^[[{]/.test(part.signature);
+  }
+  if (!message.parts.some(isStale)) return message;
+  const parts = message.parts
+    .filter(({ type }) => type !== "reasoning")
+    .map((part) => ({ ...part, signature: undefined }));
+  return { ...message, parts, foreign: true };
+}
 
 /**
  * Applies what a server's traits say about schemas. `restore` undoes, in a call's arguments, what strict mode made the
@@ -18,7 +34,12 @@ export function adaptRequest(settings: ProviderConfig, given: ModelRequest) {
     const inputSchema = strict && toStrictSchema(tool.inputSchema, { requireAll });
     return inputSchema ? { ...tool, inputSchema, strict: true } : tool;
   });
-  const request: ModelRequest = { ...given, tools, outputSchema: native ? given.outputSchema : undefined };
+  const request: ModelRequest = {
+    ...given,
+    messages: given.messages.map((message) => signedFor(settings.protocol, message)),
+    tools,
+    outputSchema: native ? given.outputSchema : undefined,
+  };
 
   function restore(call: ToolCallEvent): ToolCallEvent {
     const index = tools.findIndex(({ name }) => name === call.name);

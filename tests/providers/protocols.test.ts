@@ -212,3 +212,21 @@ test("usage that makes no sense is unknown", async () => {
     assert.partialDeepStrictEqual(events.at(-1), { type: "finish", usage: null });
   }
 });
+
+test("signatures from before a provider's protocol was edited are left out", async () => {
+  const edits = [
+    ["openai-chat", '{"id":"rs"}'],
+    ["openai-chat", "c2ln"],
+    ["openai-responses", "c2ln"],
+    ["anthropic", "[{}]"],
+  ];
+  for (const [protocol, signature] of edits) {
+    const user = { role: "user", parts: [{ type: "text", text: "Go" }] };
+    const parts = [
+      { type: "reasoning", text: "Hm.", signature },
+      { type: "text", text: "Yes." },
+    ];
+    const { body } = await exchange(protocol, "Hi", { messages: [user, { role: "assistant", parts }, user] as never });
+    assert.doesNotMatch(JSON.stringify(body), /Hm\.|reasoning_details/);
+  }
+});

@@ -9,6 +9,8 @@ import { toStrictSchema, withoutAddedNulls } from "../../activities/providers/sc
 import { toJsonSchema } from "../../schema/config.ts";
 import { outsideSubset } from "../support/mock/gemini.ts";
 import { badToolSchema, firstFault, notStrict } from "../support/mock/rules.ts";
+import { startMock } from "../support/mock/server.ts";
+import { ask, protocols, textOf } from "./direct.ts";
 
 const name = fc.constantFrom("a", "b", "type", "const", "$ref", "properties");
 const objectOf = (field) =>
@@ -114,4 +116,20 @@ test("strict mode's nulls are taken out again, and the tool's own stay", () => {
     toStrictSchema(toJsonSchema(z.object({ tags: z.record(z.string(), z.string()) })), { requireAll: true }),
     undefined,
   );
+});
+
+test("any tool schema gets through each SDK to a strict mock", async (context) => {
+  const mock = await startMock();
+  context.after(mock.close);
+  const { name: model } = mock.script(() => "Hi");
+  const property = fc.asyncProperty(schemas, fc.boolean(), async (inputSchema, strictTools) => {
+    for (const protocol of protocols) {
+      const tools = [{ name: "tool", description: "A tool.", inputSchema }];
+      assert.equal(
+        textOf(await ask({ protocol, baseUrl: mock.url, apiKey: "dummy", strictTools }, { model, tools })),
+        "Hi",
+      );
+    }
+  });
+  await fc.assert(property, { seed: 3, numRuns: 60 });
 });
