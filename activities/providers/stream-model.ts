@@ -3,7 +3,7 @@ import { loadProvider } from "./load-provider.ts";
 import type { ModelEvent, ModelRequest } from "./provider.ts";
 import { type Deadlines, Upstream } from "./upstream.ts";
 
-export interface StreamOptions extends Partial<Deadlines> {
+export interface StreamOptions extends Deadlines {
   signal: AbortSignal;
   /** Of text and reasoning together. */
   maxChars?: number;
@@ -13,7 +13,7 @@ export interface StreamOptions extends Partial<Deadlines> {
 export async function* streamModel(
   settings: ProviderConfig,
   request: ModelRequest,
-  { signal, idleMs, totalMs = 300_000, maxChars = Infinity }: StreamOptions,
+  { signal, idleMs, totalMs, maxChars = Infinity }: StreamOptions,
 ): AsyncGenerator<ModelEvent> {
   const provider = await loadProvider(settings.protocol);
   using upstream = new Upstream(signal, { idleMs, totalMs });

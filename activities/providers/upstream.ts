@@ -8,8 +8,11 @@ export interface Deadlines {
   totalMs: number;
 }
 
-/** Far above any real answer in its framing. It stops a line that never ends, which no SDK does. */
+/** Far above any real answer in its framing. The SDKs would buffer either without end. */
 const maxResponseBytes = 128 * 1024 * 1024;
+const maxLineBytes = 8 * 1024 * 1024;
+
+const newline = 0x0a;
 
 /** One call to a provider: the transport for its SDK, its deadlines, and the reason when it fails. */
 export class Upstream implements Transport, Disposable {
@@ -32,7 +35,8 @@ export class Upstream implements Transport, Disposable {
     const response = await fetch(input, { ...init, signal });
     this.#idle?.refresh();
     this.#tap.open(response);
-    let size = 0;
+    const isStream = !response.headers.get("content-type")?.includes("application/json");
+    let [size, line] = [0, 0];
     // The SDKs hide keep-alives, so the deadline is refreshed by raw bytes.
     const watcher = new TransformStream<Uint8Array, Uint8Array>({
       transform: (bytes, next) => {
@@ -40,6 +44,8 @@ export class Upstream implements Transport, Disposable {
         next.enqueue(bytes);
         if (!this.#tap.add(bytes)) next.terminate();
         if ((size += bytes.length) > maxResponseBytes) this.stopEndless(`${maxResponseBytes} bytes`);
+        line = bytes.includes(newline) ? 0 : line + bytes.length;
+        if (isStream && line > maxLineBytes) this.stopEndless(`a line of ${maxLineBytes} bytes`);
       },
     });
     return new Response(response.body?.pipeThrough(watcher), response);

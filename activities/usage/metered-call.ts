@@ -93,7 +93,7 @@ export class MeteredCall {
         reason,
         error: message,
         httpStatus: status,
-        retryAfterMs: retryAfterMs && Math.min(retryAfterMs, 2 ** 50),
+        retryAfterMs,
       }),
       ...(setback ? [noteModelFailure(sql, model.ref, setback)] : []),
     ];

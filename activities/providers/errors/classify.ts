@@ -15,6 +15,10 @@ export interface ProviderFault {
 /** A stated wait above this is a quota, whatever the provider calls it. */
 const longestRateWindowMs = 15 * 60_000;
 
+const aboutTheRequest = ["context_overflow", "content_policy_blocked", "model_not_found", "invalid_request"];
+/** Quoted words, or a path such as tools.0.name. */
+const quotation = /(?<!\w)(['"`]).*?\1(?!\w)|\b\w+(\.[\w-]+){2,}/g;
+
 const toWords = (text: string) =>
   text
     .replace(/https?:\/\/\S+/g, "")
@@ -27,8 +31,14 @@ export function classify({ status, headers, body }: ProviderFault, now = Date.no
   const evidence = evidenceOf(body);
   const codes = [...evidence.codes, ...(headers?.get("x-amzn-errortype")?.split(":", 1) ?? [])];
   const messages = [...new Set(evidence.messages)];
+  const code = status ?? evidence.status;
   const words = toWords([...codes, ...messages].join("\n"));
-  let reason = reasonFor(status ?? evidence.status, codes, words);
+  let reason = reasonFor(code, codes, words);
+  // A refusal may quote the request, and one user's words must not cool a model down for everyone.
+  if (code && [400, 404, 422].includes(code) && !aboutTheRequest.includes(reason)) {
+    const unquoted = messages.map((message) => message.replace(quotation, "…"));
+    reason = reasonFor(code, codes, toWords([...codes, ...unquoted].join("\n")));
+  }
 
   let retryAfterMs = statedWait(headers, evidence, now);
   const isLong = (retryAfterMs ?? 0) > longestRateWindowMs;

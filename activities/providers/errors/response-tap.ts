@@ -9,6 +9,12 @@ function rootCause(error: unknown): (Error & { code?: string }) | undefined {
   return rootCause(error instanceof AggregateError ? error.errors[0] : error.cause) ?? error;
 }
 
+/** Some vendors refuse with a 200, in an envelope of their own. */
+const isError = ({ error, type, object, msg, base_resp }: Record<string, unknown>) =>
+  Boolean(
+    error || type === "error" || object === "error" || msg || (base_resp as { status_code?: number })?.status_code,
+  );
+
 /** Keeps what the SDKs drop of a failed response: its headers, its body, or the last event of its stream. */
 export class ResponseTap {
   #response: Response | undefined;
@@ -46,7 +52,7 @@ export class ResponseTap {
           .at(-1)!
           .replace(/^data:/, ""),
       );
-    if (last?.error || last?.type === "error" || last?.object === "error") return classify({ body: last });
+    if (last && isError(last)) return classify({ body: last });
 
     const type = headers?.get("content-type") ?? "";
     if (/html|application\/json/.test(type) && (/^</.test(body) || parseObject(body))) {

@@ -13,7 +13,7 @@ const relative = new RegExp(
 );
 // A time without a zone is left alone: vendors mean their own.
 const absolute =
-  /\b(?:resets?|again|access|until|retry)\b\D{0,30}(\d{4}-\d\d-\d\d)(?:t| at | )(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:(?:utc|gmt)? ?([+-]\d\d):?(\d\d)?|z|utc|gmt)\b/;
+  /\b(?:resets?|again|access|until|retry)\b\D{0,30}(\d{4}-\d\d-\d\d)(?:t| at | )(\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(?:(?:utc|gmt)? ?([+-])(\d\d?):?(\d\d)?|z|utc|gmt)\b/;
 
 /** Such as "9m38.016s" or "2 hours 5 minutes". A bare number is seconds. */
 function durationMs(text: string): number {
@@ -38,8 +38,8 @@ function inField(name: string, value: string, now: number): number {
 function inMessage(message: string, now: number): number {
   const span = relative.exec(message)?.[1];
   if (span) return durationMs(span);
-  const [, day, time, hours = "+00", minutes = "00"] = absolute.exec(message) ?? [];
-  return day ? Date.parse(`${day}T${time}${hours}:${minutes}`) - now : NaN;
+  const [, day, time, sign = "+", hours = "0", minutes = "00"] = absolute.exec(message) ?? [];
+  return day ? Date.parse(`${day}T${time}${sign}${hours.padStart(2, "0")}:${minutes}`) - now : NaN;
 }
 
 /** How long the provider asks to be left alone: by its headers, else a field of the body, else the message. */
@@ -53,6 +53,6 @@ export function statedWait(headers: Headers | undefined, { waits, messages }: Ev
   const wait = [
     ...[...fromHeaders, ...fields].map(([name, value]) => inField(name, value, now)),
     ...messages.map((message) => inMessage(message.toLowerCase(), now)),
-  ].find((ms) => ms >= 0 && ms < Infinity);
+  ].find((ms) => ms >= 0 && ms < Number.MAX_SAFE_INTEGER);
   return wait === undefined ? undefined : Math.round(wait);
 }
