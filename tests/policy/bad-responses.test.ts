@@ -18,7 +18,6 @@ for (const protocol of protocols) {
     const error = await attempt(protocol, raw.url, options);
     assert.deepEqual({ reason: error.reason, futile: error.futile }, { futile: false, ...expected }, error.message);
     assert.match(error.message, words);
-    assert.equal(raw.requests, 1);
   };
   const broken = { reason: "server_error" };
 
@@ -87,6 +86,12 @@ for (const protocol of protocols) {
       return pour(response, () => new Promise((sent) => response.write("no ".repeat(10_000), sent)));
     };
     await fails(rants, { reason: "overloaded" }, /^HTTP 529: no no/);
+  });
+
+  test(`${protocol}: the SDK repeats nothing by itself`, async () => {
+    await using own = await startRawProvider();
+    own.answer(sends(500, "application/json", '{"error":{"message":"Oops"}}'));
+    assert.deepEqual([(await attempt(protocol, own.url)).reason, own.requests], ["server_error", 1]);
   });
 
   test(`${protocol}: a closed port is named`, async () => {

@@ -22,6 +22,7 @@ export async function startRawProvider() {
     /** Decides how requests are answered from now on, and counts them from zero. */
     answer: (next) => void ([handler, raw.requests] = [next, 0]),
     close: () => (server.closeAllConnections(), server.close()),
+    [Symbol.asyncDispose]: async () => void raw.close(),
   };
   let handler;
   const server = createServer((request, response) => {
