@@ -20,7 +20,7 @@ async function callDirectly(config: LoadedConfig, ref: string, signal: AbortSign
   const model = findModel(config, ref);
   if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, ref));
   const whole = { ...request, model: model.name, system: "", tools: [], toolChoice: "none" as const };
-  await Array.fromAsync(streamModel(model.provider, whole, { signal, idleMs: callMs }));
+  await Array.fromAsync(streamModel(model.provider, whole, { signal, totalMs: callMs }));
 }
 
 /** Makes one small call, to the named model or the main agent's. */

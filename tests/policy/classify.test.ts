@@ -169,5 +169,5 @@ test("any body gets a known reason, a usable wait or none, and a message that ca
       assert.ok(message.isWellFormed() && !message.includes("\0") && message.length <= 2000);
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 1000 });
+  return fc.assert(property, { seed: 3, numRuns: 1000 });
 });

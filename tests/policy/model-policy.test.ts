@@ -107,7 +107,7 @@ test("whatever fails, attempts are bounded and no wait passes the longest", () =
       assert.ok((decision.action === "wait" ? decision.wait.until : log.at(-1).at) <= maxWaitMs);
     },
   );
-  fc.assert(property, { seed: 3, numRuns: 500 });
+  return fc.assert(property, { seed: 3, numRuns: 500 });
 });
 
 test("a shorter history keeps the whole last turn, starts with the user and parts no call from its result", () => {
@@ -132,5 +132,5 @@ test("a shorter history keeps the whole last turn, starts with the user and part
     assert.deepEqual(ids("tool_call"), ids("tool_result"));
     assert.equal(inLastTurn(shorter), inLastTurn(history));
   });
-  fc.assert(property, { seed: 3, numRuns: 300 });
+  return fc.assert(property, { seed: 3, numRuns: 300 });
 });

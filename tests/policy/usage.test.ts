@@ -1,5 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { askModel } from "../../activities/routing/ask-model.ts";
+import { backgroundModel } from "../../activities/routing/models.ts";
+import { connectPostgres } from "../../infra/postgres/connect.ts";
+import { configSchema } from "../../schema/config.ts";
 import { call, refuses, usesCache } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate, never } from "../support/wait.ts";
@@ -132,6 +136,41 @@ test("an answer that is cancelled before its usage comes is logged, and counts b
   await eventually(async () => (await row()).durationMs !== null);
   assert.partialDeepStrictEqual(await row(), { running: false, reason: "interrupted", usage: null });
   assert.equal((await session.ask("Again")).error.reason, "budget_exceeded");
+});
+
+test("a background call is logged and budgeted, keeps to cooldowns, and has a deadline for the whole", async (t) => {
+  const sql = connectPostgres(perdure.services.databaseUrl);
+  t.after(() => sql.end());
+  const current = configSchema.parse({
+    providers: { chat: { protocol: "openai-chat", baseUrl: `${mock.url}/v1` } },
+    routing: { priority: ["chat/large"], background: "chat/cheap" },
+    budgets: { userPerDay: { tokens: 30 } },
+  });
+  const model = backgroundModel(current, { agent: "main", model: "chat/large", sessionModel: null });
+  const request: any = { messages: [{ role: "user", parts: [{ type: "text", text: "A title?" }] }] };
+  const ask = (fields = {}, limits = {}) => {
+    const backend: any = { db: { sql }, config: { current: { ...current, limits: { ...current.limits, ...limits } } } };
+    return askModel(backend, { purpose: "title", userId: "quiet", model, request, ...fields }).then(
+      ({ text }) => text,
+      ({ reason }) => reason,
+    );
+  };
+  const { requests } = mock.script(["One", refuses(429, "Weekly limit reached."), "Two"], "cheap");
+  const slow = mock.script(() => [never]).name;
+
+  assert.equal(await ask({ model: `chat/${slow}` }, { modelCallTimeout: 100 }), "timeout");
+  assert.deepEqual(
+    [await ask(), await ask(), await ask(), await ask({ probe: true }), await ask({ probe: true }), requests.length],
+    ["One", "quota_exhausted", "quota_exhausted", "Two", "budget_exceeded", 3],
+  );
+  assert.deepEqual(
+    (await items("/v1/admin/model-requests?userId=quiet&model=chat/cheap")).map(({ purpose, deadlineMs, reason }) => [
+      purpose,
+      deadlineMs,
+      reason,
+    ]),
+    [null, "quota_exhausted", null].map((reason) => ["title", 300_000, reason]),
+  );
 });
 
 test("suspending a user cancels their turns and refuses their messages, until they are restored", async () => {

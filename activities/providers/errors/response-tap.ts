@@ -63,7 +63,8 @@ export class ResponseTap {
     // A parser's complaint quotes the stream, and the model's words must not decide the reason.
     if (cause instanceof SyntaxError) return new ModelError("server_error", `The stream is broken: ${cause.message}`);
     if (cause.code === "UND_ERR_CONNECT_TIMEOUT") return new ModelError("timeout", cause.message, { futile: true });
-    if (!this.#response && cause.code) return new ModelError("server_error", `No connection: ${cause.message}`);
+    if (!this.#response && cause.code && !cause.code.includes("TIME"))
+      return new ModelError("server_error", `No connection: ${cause.message}`);
     const { name, message, code, error } = thrown as Error & { code?: unknown; error?: unknown };
     return classify({ body: { name, code, message, error, detail: cause.message } });
   }
