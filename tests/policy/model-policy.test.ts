@@ -4,7 +4,7 @@ import * as fc from "fast-check";
 import { shortenHistory } from "../../activities/prompt/shorten-history.ts";
 import { failures } from "../../schema/failure.ts";
 import { partsOf } from "../../schema/message.ts";
-import { constraints, decide } from "../../workflows/turn/model-policy.ts";
+import { constraints, decide, type StepRecord } from "../../workflows/turn/model-policy.ts";
 
 const defaults = { attempts: 4, retryDelayMs: 500 };
 
@@ -12,7 +12,8 @@ const defaults = { attempts: 4, retryDelayMs: 500 };
 function play(fault, models, { random = 0, limits = {} } = {}) {
   const log = [];
   const coolingUntil = new Map();
-  let [record, now] = [{ since: 0, troubles: [] as any }, 0];
+  let record: StepRecord = { since: 0, troubles: [] };
+  let now = 0;
   while (log.length < 500) {
     const { avoid, shorten } = constraints(record, now);
     const cooling = (model) => coolingUntil.get(model)?.until > now;
@@ -113,7 +114,7 @@ test("whatever fails, attempts are bounded and no wait passes the longest", () =
 test("a shorter history keeps the whole last turn, starts with the user and parts no call from its result", () => {
   const turns = fc.array(fc.array(fc.nat(400), { maxLength: 3 }), { minLength: 1, maxLength: 8 });
   const property = fc.property(turns, (outputsPerTurn) => {
-    const history: any[] = outputsPerTurn.flatMap((outputs, turn) =>
+    const history = outputsPerTurn.flatMap((outputs, turn) =>
       [
         { role: "user", parts: [{ type: "text", text: "Go" }] },
         ...outputs.flatMap((size, step) => [
@@ -125,7 +126,7 @@ test("a shorter history keeps the whole last turn, starts with the user and part
     );
     const shorter = shortenHistory(history);
     if (!shorter) return assert.ok(outputsPerTurn.length === 1 && outputsPerTurn[0].every((size) => size < 60));
-    const ids = (type) => shorter.flatMap(({ parts }) => partsOf(parts, type).map(({ callId }: any) => callId));
+    const ids = (type) => shorter.flatMap(({ parts }) => partsOf(parts, type).map(({ callId }) => callId));
     const inLastTurn = (messages) => messages.filter(({ turnId }) => turnId === history.at(-1).turnId).length;
     assert.ok(JSON.stringify(shorter).length < JSON.stringify(history).length);
     assert.deepEqual(shorter[0].parts, [{ type: "text", text: "Go" }]);

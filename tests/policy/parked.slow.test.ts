@@ -11,7 +11,7 @@ import { eventually, never } from "../support/wait.ts";
 /** Accepts connections and never shakes hands, as a host behind a firewall that drops packets seems to. */
 const mute = createServer((socket) => socket.unref().on("error", () => {}));
 await once(mute.listen(0, "127.0.0.1").unref(), "listening");
-const muteUrl = `https://127.0.0.1:${(mute.address() as any).port}`;
+const muteUrl = `https://127.0.0.1:${mute.address().port}`;
 
 const perdure = await startPerdure({
   embedded: true,
@@ -31,7 +31,7 @@ test("turns parked on quota hold no worker slot, survive a kill of everything, a
     const { turnId } = await session.send("Save it");
     await session.until("turn.waiting");
     const handle = perdure.temporal.workflow.getHandle(`turn/${turnId}`);
-    await eventually(async () => (await handle.query<any>("status")).waitingFor === "quota");
+    await eventually(async () => (await handle.query("status")).waitingFor === "quota");
     assert.deepEqual((await handle.describe()).raw.pendingActivities, []);
     parked.push({ key, session, turnId });
   }

@@ -55,7 +55,7 @@ export function exceptionFrame(type, body) {
 }
 
 /** Calls the URL through the protocol's SDK. Gives what was thrown, or the events of an answer. */
-export function attempt(protocol, baseUrl, options = {}): Promise<any> {
+export function attempt(protocol, baseUrl, options = {}) {
   const messages: ModelRequest["messages"] = [{ role: "user", parts: [{ type: "text", text: "Go" }] }];
   const request = { model: "m", system: "", messages, tools: [], toolChoice: "auto" as const };
   const settings = provider.parse({ protocol, baseUrl, apiKey: "dummy" });

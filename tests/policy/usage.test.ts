@@ -147,9 +147,9 @@ test("a background call is logged and budgeted, keeps to cooldowns, and has a de
     budgets: { userPerDay: { tokens: 30 } },
   });
   const model = backgroundModel(current, { agent: "main", model: "chat/large", sessionModel: null });
-  const request: any = { messages: [{ role: "user", parts: [{ type: "text", text: "A title?" }] }] };
+  const request = { messages: [{ role: "user", parts: [{ type: "text", text: "A title?" }] }] };
   const ask = (fields = {}, limits = {}) => {
-    const backend: any = { db: { sql }, config: { current: { ...current, limits: { ...current.limits, ...limits } } } };
+    const backend = { db: { sql }, config: { current: { ...current, limits: { ...current.limits, ...limits } } } };
     return askModel(backend, { purpose: "title", userId: "quiet", model, request, ...fields }).then(
       ({ text }) => text,
       ({ reason }) => reason,

@@ -55,7 +55,7 @@ export class ResponseTap {
     if (last && isError(last)) return classify({ body: last });
 
     const type = headers?.get("content-type") ?? "";
-    if (/html|application\/json/.test(type) && (/^</.test(body) || parseObject(body))) {
+    if (/html|application\/json/.test(type) && (body.startsWith("<") || parseObject(body))) {
       return new ModelError("server_error", `The answer was not a stream but ${type}: ${body.slice(0, 200)}`);
     }
     const cause = rootCause(thrown);
