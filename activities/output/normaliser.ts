@@ -73,6 +73,13 @@ export class Normaliser {
     if (this.#body) this.#release();
   }
 
+  /** The stream has gone quiet after a word. Its space is shown, so that a takeover does not run two words together. */
+  pause(): void {
+    if (this.holding || this.#lead === undefined || this.#body || this.#trail !== " ") return;
+    this.#screen.show(this.#trail);
+    this.#trail = "";
+  }
+
   #text(text: string): void {
     const visible = text.trimEnd();
     if (visible === "") return void (this.#trail += text);

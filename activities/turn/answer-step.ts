@@ -8,6 +8,8 @@ import { Answer } from "./answer.ts";
 import { prepareStep, type Step } from "./prepare-step.ts";
 import { releaseText, schemaOf, withoutText } from "./structured-step.ts";
 
+const pauseMs = 150;
+
 interface Means {
   call: MeteredCall;
   writer: StepWriter;
@@ -22,9 +24,10 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
   const schema = schemaOf(step);
   const reading = { tools: [...tools.values()], startsInReasoning: startsInReasoning(step.model), json: !!schema };
   const answer = new Answer(step.shown, schema ? withoutText(writer) : writer, reading);
+  using quiet = setTimeout(() => answer.pause(), pauseMs);
   try {
     if (invoked && !spent) for (const event of invoked) answer.add(event);
-    else await call.run(request, { signal, idleMs, totalMs }, (event) => answer.add(event));
+    else await call.run(request, { signal, idleMs, totalMs }, (event) => (quiet.refresh(), answer.add(event)));
     if (!spent && answer.calls.length === 0 && answer.text.trim() === "") {
       throw new ModelError("server_error", "The model's answer was empty.");
     }

@@ -83,6 +83,11 @@ export class Answer {
     if (!this.finish) this.#normaliser.breakOff();
   }
 
+  /** Call when the stream has gone quiet. */
+  pause(): void {
+    if (!this.finish) this.#normaliser.pause();
+  }
+
   get text(): string {
     return this.#shown + textOf(this.#parts);
   }

@@ -150,7 +150,7 @@ for (const victims of [["perdure"], ["perdure", "postgres", "temporal"]]) {
     const streaming = await perdure.session([["Half ", never], "and half.", "Queued", "Yes"]);
     const turns = [await parked.send("Go"), await streaming.send("Go"), await streaming.send("Next")];
     const { approvalId } = (await parked.until("approval.requested")).at(-1);
-    await streaming.until("text.delta");
+    await streaming.until(({ text }) => text?.endsWith(" "));
     for (const pid of victims.map(pidOf)) process.kill(pid, "SIGKILL");
     await perdure.main.exited;
     await perdure.restart();

@@ -72,14 +72,14 @@ test("a frozen worker that wakes after its takeover changes nothing", async () =
   mock.onTool("frozen", tool.pass);
   const streaming = await perdure.session([
     ["Begun ", stream.pass, "by the zombie", call("save", { key: "zombie" })],
-    ["and ", takeover.pass, "ended."],
+    ["and", takeover.pass, " ended."],
   ]);
   const working = await perdure.session([call("save", { key: "frozen" }), "Done"]);
   const turns = [await streaming.send("Go"), await working.send("Go")];
-  await Promise.all([streaming.until("text.delta"), tool.reached]);
+  await Promise.all([streaming.until(({ text }) => text?.endsWith(" ")), tool.reached]);
   worker.child.kill("SIGSTOP");
   await addWorker();
-  await Promise.all([streaming.until(({ text }) => text === "and "), api.ended(turns[1].turnId)]);
+  await Promise.all([streaming.until(({ text }) => text === "and"), api.ended(turns[1].turnId)]);
 
   // One turn is still running when the old worker wakes, and the other has ended.
   const before = await Promise.all([snapshot(streaming.id), snapshot(working.id)]);

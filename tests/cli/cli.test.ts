@@ -70,7 +70,7 @@ test("keys are created, listed and revoked", async () => {
 
 test("run says how to start a server when there is none, and rides out a restart", async () => {
   const riding = run([["Before ", never], "and after."], "Hi");
-  await eventually(() => riding.stdout);
+  await eventually(() => riding.stdout === "Before ");
   await perdure.main.kill();
   const lost = run([], "Hi");
   assert.equal(await lost.exited, 1);

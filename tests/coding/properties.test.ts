@@ -9,27 +9,27 @@ import { realPath } from "../../activities/workspace/real-path.ts";
 import { sandboxConfig } from "../../schema/config/sandbox.ts";
 import { scratchFolder } from "../support/environment.ts";
 
-const check = (...args) => void fc.assert(fc.property(...args), { seed: 4, numRuns: 300 });
+const check = (...args) => fc.assert(fc.property(...args), { seed: 4, numRuns: 300 });
 const textOf = (...pieces) => fc.array(fc.constantFrom(...pieces)).map((parts) => parts.join(""));
 
-test("an edit changes nothing outside the text that it replaces", () => {
+test("an edit changes nothing outside the text that it replaces", async () => {
   const around = textOf("a", "\n", "\r\n", "\r", "😀", "$&");
-  check(fc.constantFrom("", "\uFEFF"), fc.array(around, { minLength: 2 }), (bom, parts) => {
+  await check(fc.constantFrom("", "\uFEFF"), fc.array(around, { minLength: 2 }), (bom, parts) => {
     assert.equal(replaceText(bom + parts.join("<\r\n>"), "<\n>", "$1\n!", true).text, bom + parts.join("$1\r\n!"));
   });
 });
 
-test("an edit of a CRLF file is the edit of its LF twin", () => {
+test("an edit of a CRLF file is the edit of its LF twin", async () => {
   const crlf = (text) => text.replaceAll("\n", "\r\n");
   const text = textOf("a", "b", "\n");
-  check(text, text.filter(Boolean), text, (start, oldText, newText) => {
+  await check(text, text.filter(Boolean), text, (start, oldText, newText) => {
     const file = `${start}\n${oldText}`;
     assert.equal(replaceText(crlf(file), oldText, newText, true).text, crlf(file.split(oldText).join(newText)));
   });
 });
 
-test("the kept output is the two ends of the whole, however it is chunked", () => {
-  check(fc.array(fc.string({ maxLength: 40 })), fc.integer({ min: 1, max: 30 }), (chunks, size) => {
+test("the kept output is the two ends of the whole, however it is chunked", async () => {
+  await check(fc.array(fc.string({ maxLength: 40 })), fc.integer({ min: 1, max: 30 }), (chunks, size) => {
     const ends = new OutputEnds(size);
     for (const chunk of chunks) ends.add(Buffer.from(chunk));
     const whole = chunks.join("");
@@ -38,14 +38,14 @@ test("the kept output is the two ends of the whole, however it is chunked", () =
   });
 });
 
-test("a path leads where the system says, also when its end does not exist yet", () => {
+test("a path leads where the system says, also when its end does not exist yet", async () => {
   const base = realpathSync(scratchFolder());
   mkdirSync(join(base, "a/a"), { recursive: true });
   for (const folder of [base, join(base, "a"), join(base, "a/a")]) {
     const links = { top: base, down: join(base, "a/a"), up: "down/..", here: "." };
     for (const [name, target] of Object.entries(links)) symlinkSync(target, join(folder, name));
   }
-  check(fc.array(fc.constantFrom("top", "down", "down/..", "up", "here"), { maxLength: 8 }), (names) => {
+  await check(fc.array(fc.constantFrom("top", "down", "down/..", "up", "here"), { maxLength: 8 }), (names) => {
     const path = [base, ...names].join("/");
     assert.equal(realPath(`${path}/new/file`), `${realpathSync.native(path)}/new/file`);
   });

@@ -4,14 +4,14 @@ import * as fc from "fast-check";
 import { parseSkill } from "../../activities/skills/parse-skill.ts";
 import { fillArguments, slashCall } from "../../activities/skills/slash.ts";
 
-test("a BOM and CRLF change nothing", () => {
+test("a BOM and CRLF change nothing", async () => {
   const property = fc.property(fc.string(), fc.array(fc.oneof(fc.string(), fc.constant("---"))), (about, lines) => {
     const text = ["---", "name: one", `description: ${JSON.stringify(about)}`, "---", ...lines].join("\n");
     const clean = parseSkill(text, "folder");
     assert.deepEqual([clean.name, clean.body], ["one", lines.join("\n").trim()]);
     assert.deepEqual(parseSkill(`\uFEFF${text.replaceAll("\n", "\r\n")}`, "folder"), clean);
   });
-  void fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
 test("broken front matter gives a short error", () => {
@@ -29,9 +29,9 @@ test("what is missing or customary in front matter is no fault", () => {
   }
 });
 
-test("arguments are put in as they were typed", () => {
+test("arguments are put in as they were typed", async () => {
   const text = fc.string({ unit: fc.constantFrom("$&", "$1", "$ARGUMENTS", "$$", " ", '"', "a") });
-  void fc.assert(
+  await fc.assert(
     fc.property(text, (given) => fillArguments("<$ARGUMENTS> $1", given, false) === `<${given}> $1`),
     { seed: 1 },
   );

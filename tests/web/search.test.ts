@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
+import { McpHub } from "../../activities/mcp/hub.ts";
 import { createToolRegistry } from "../../activities/tools/registry.ts";
 import { search } from "../../activities/web/search.ts";
 import { configSchema } from "../../schema/config.ts";
@@ -53,6 +54,6 @@ test("no results, a refusal, a redirect and a wrong format are each said briefly
 });
 
 test("web_search is offered only when a service is set up", () => {
-  const offers = (web) => createToolRegistry()(configSchema.parse({ web }), {}).has("web_search");
+  const offers = (web) => createToolRegistry(new McpHub())(configSchema.parse({ web }), {}).has("web_search");
   assert.deepEqual([offers({}), offers({ search: { service: "searxng", baseUrl: site.url } })], [false, true]);
 });
