@@ -26,6 +26,9 @@ export const bookkeepingOptions = {
   retry: { initialInterval: "200ms", maximumInterval: "3s" },
 } as const;
 
+/** One attempt to deliver. Temporal repeats it only when its worker is lost. */
+export const deliveryOptions = { ...bookkeepingOptions, startToCloseTimeout: "10m", heartbeatTimeout: "4s" } as const;
+
 /** How often one call may lose its worker before it is given up. */
 export const maxLostAttempts = 10;
 
@@ -46,7 +49,7 @@ export const workerOptions = {
 } as const;
 
 /** Lower runs first. */
-export const priorities = { chat: 1 };
+export const priorities = { chat: 1, background: 4 };
 
 /** All are of type Keyword. */
 export const searchAttributes = {

@@ -1,4 +1,6 @@
 import type { DraftRef, StepRef, TurnRef } from "../schema/workflow.ts";
+import { automationActivities } from "./automations/fire.ts";
+import { deliveryActivities } from "./delivery/attempt.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { longRunning } from "./long-running.ts";
 import { writeDraft } from "./routing/mixture/write-draft.ts";
@@ -20,6 +22,8 @@ export const createActivities = (deps: Dependencies) => ({
     ({ callId }: TurnRef & { callId: string }) => callId,
     (ref) => runTool(deps, ref),
   ),
+  ...automationActivities(deps),
+  ...deliveryActivities(deps),
   ...bookkeeping(deps),
   ...modelBookkeeping(deps),
 });

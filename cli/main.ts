@@ -4,6 +4,7 @@ import { enableCompileCache } from "node:module";
 import { Command } from "commander";
 import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
+import { addAutomationCommands } from "./automations.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
 import type { DoctorOptions } from "./doctor.ts";
@@ -53,6 +54,7 @@ program
   .option("--json", "print JSON")
   .action(async (options: DoctorOptions) => (await import("./doctor.ts")).doctor(options));
 addCheckpointCommands(program);
+addAutomationCommands(program);
 addKeyCommands(program);
 addUserCommands(program);
 addUsageCommand(program);

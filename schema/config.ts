@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { adaptive } from "./config/adaptive.ts";
 import { mixtureOf } from "./config/mixtures.ts";
+import { automations, delivery } from "./config/automations.ts";
 import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
@@ -123,6 +124,8 @@ export const configSchema = z.strictObject({
   mcpServers,
   skills,
   budgets,
+  automations,
+  delivery,
   limits: limits.prefault({}),
 });
 

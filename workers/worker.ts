@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { startBackgroundWork } from "../activities/background-work.ts";
 import { sweepCheckpoints, sweepEveryMs } from "../activities/checkpoints/sweep.ts";
 import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
@@ -69,6 +70,7 @@ export async function prepareWorker(home: string) {
     });
     const stopped = worker.run();
     const stopSweeping = repeat("Sweeping checkpoints", sweepEveryMs, () => sweepCheckpoints(backend.db.sql, home));
+    const stopBackgroundWork = startBackgroundWork(backend);
     const plain = { ...backend.link };
     Object.assign(backend.link, { client, eager: true });
 
@@ -77,7 +79,7 @@ export async function prepareWorker(home: string) {
       async stop() {
         Object.assign(backend.link, plain);
         worker.shutdown();
-        await Promise.all([stopped, stopSweeping()]);
+        await Promise.all([stopped, stopSweeping(), stopBackgroundWork()]);
         await Promise.all([connection.close(), deps.mcp.stop()]);
       },
     };

@@ -1,1 +1,3 @@
 export { turn } from "./turn/turn.ts";
+export { automation } from "./automation.ts";
+export { delivery } from "./delivery.ts";

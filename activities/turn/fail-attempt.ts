@@ -2,6 +2,7 @@ import { log } from "../../infra/log.ts";
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { changeSession, type Db } from "../../infra/postgres/db.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
+import { runOfTurn } from "../../infra/stores/automations.ts";
 import { readHealth } from "../../infra/stores/model-health.ts";
 import { fenceStep } from "../../infra/stores/steps.ts";
 import type { Config } from "../../schema/config.ts";
@@ -32,8 +33,13 @@ export async function failAttempt(
   const { sessionId, turnId, step } = open.attempt;
   const { model = "" } = route;
   if (error) log.warn({ sessionId, turnId, step, model, reason: error.reason }, error.message);
-  const [, ...results] = await patiently(() =>
-    changeSession(db, { sessionId }, [fenceStep(sql, open.attempt), ...queries(sql), readHealth(sql)]),
+  const [, run, ...results] = await patiently(() =>
+    changeSession(db, { sessionId }, [
+      fenceStep(sql, open.attempt),
+      runOfTurn(sql, turnId),
+      ...queries(sql),
+      readHealth(sql),
+    ]),
   );
   const isHopeless = error?.reason === "context_overflow" && !shortenHistory(open.history);
   return {
@@ -46,7 +52,8 @@ export async function failAttempt(
     limits: {
       attempts: config.limits.modelAttempts,
       retryDelayMs: config.limits.modelRetryDelay,
-      maxWaitMs: findAgent(config, open.state.agent)?.maxWait,
+      // Nobody is waiting for an automation's run, so it outlasts any quota.
+      maxWaitMs: run.length > 0 ? undefined : findAgent(config, open.state.agent)?.maxWait,
     },
   };
 }

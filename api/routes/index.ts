@@ -2,24 +2,29 @@ import type { Route } from "../route.ts";
 import { adminRoutes } from "./admin.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { auditRoutes } from "./audit.ts";
+import { automationHookRoutes } from "./automation-hooks.ts";
+import { automationRoutes } from "./automations.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
 import { cooldownRoutes } from "./cooldowns.ts";
 import { doctorRoutes } from "./doctor.ts";
 import { embeddingRoutes } from "./embeddings.ts";
+import { deliveryRoutes } from "./deliveries.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { routingRoutes } from "./routing.ts";
+import { notificationRoutes } from "./notifications.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
 import { turnRoutes } from "./turns.ts";
 import { usageRoutes } from "./usage.ts";
+import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 export const routes: Route[] = [
@@ -38,6 +43,11 @@ export const routes: Route[] = [
   ...todoRoutes,
   ...mcpRoutes,
   ...skillRoutes,
+  ...automationRoutes,
+  ...automationHookRoutes,
+  ...notificationRoutes,
+  ...webhookRoutes,
+  ...deliveryRoutes,
   ...usageRoutes,
   ...cooldownRoutes,
   ...suspensionRoutes,

@@ -18,7 +18,7 @@ export class AddressRefused extends Error {}
 const maxRedirects = 10;
 const redirectStatuses = new Set([301, 302, 303, 307, 308]);
 
-async function checkedAddresses(url: URL, guard: Guard): Promise<LookupAddress[]> {
+export async function checkedAddresses(url: URL, guard: Guard): Promise<LookupAddress[]> {
   if (!["http:", "https:"].includes(url.protocol)) throw new AddressRefused("Only http and https URLs can be used.");
   if (url.username || url.password) throw new AddressRefused("A URL must not hold a user name or a password.");
   const { privateHosts, resolve = (hostname) => lookup(hostname, { all: true }) } = guard;

@@ -3,7 +3,7 @@ import { after, test } from "node:test";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 
-const perdure = await startPerdure();
+const perdure = await startPerdure({ config: (mock) => ({ web: { privateHosts: [new URL(mock.url).host] } }) });
 after(perdure.close);
 const { api, mock, sql } = perdure;
 
@@ -15,6 +15,10 @@ const [owner, stranger] = [await user("owner"), await user("stranger")];
 
 mock.onTool("large", () => "PRIVATE ".repeat(10_000));
 const script = [call("look", { key: "large" }), call("refund", { key: "PRIVATE" })];
+const webhook = await owner.post("/v1/webhooks", { url: `${mock.url}/PRIVATE` });
+const model = `chat/${mock.script(["PRIVATE"]).name}`;
+const automation = await owner.post("/v1/automations", { prompt: "PRIVATE", schedule: null, model });
+await owner.ended((await owner.post(`/v1/automations/${automation.id}/runs`)).turnId);
 const session = await perdure.session(script, { as: owner, title: "PRIVATE" });
 const { messageId, turnId } = await session.send("PRIVATE");
 const events = await session.until("approval.requested");
@@ -24,6 +28,10 @@ const ids = {
   // Named, not numbered. tests/skills has the case of two users.
   skills: "x",
   "skill-catalogues": "x",
+  automations: automation.id,
+  webhooks: webhook.id,
+  deliveries: (await owner.get("/v1/deliveries")).items[0].id,
+  notifications: (await owner.get("/v1/notifications")).items[0].id,
   sessions: session.id,
   workspaces: (await owner.get(`/v1/sessions/${session.id}`)).workspaceId,
   messages: messageId,

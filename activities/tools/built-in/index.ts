@@ -1,3 +1,4 @@
+import { automationTools } from "../../automations/tools.ts";
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
 import { skillCopyTool, skillTool } from "../../skills/tools.ts";
@@ -10,6 +11,7 @@ import { webSearch } from "./web-search.ts";
 /** Always in view, so keep these few and short. Wrap the others in `inFamily` (../catalog/family.ts). */
 export const builtInTools: Tool[] = [
   ...codingTools,
+  ...automationTools,
   askUser,
   currentTime,
   readOutput,

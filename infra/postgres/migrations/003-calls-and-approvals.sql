@@ -89,7 +89,7 @@ begin
     'approvalId', a.id, 'callId', a.call_id, 'name', a.name, 'input', a.input, 'kind', a.kind, 'approver', a.approver,
     'cause', a.cause, 'detail', a.detail, 'remembers', a.remembers));
   -- The steer's signal may be spent already, and nothing else would wake the turn.
-  if has_steers(a.session_id) then perform resolve_approval(a.id, 'withdrawn'); end if;
+  if has_steers(a.session_id) then perform resolve_approval(a.id, 'withdrawn'); else perform report_approval(a); end if;
   perform await_approvals(a.turn_id);
 end $$;
 

@@ -1,0 +1,23 @@
+import type { Backend } from "../infra/backend.ts";
+import { repeat } from "../infra/repeat.ts";
+import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
+import { reconcileOutbox } from "./delivery/reconcile.ts";
+
+async function deleteEnded({ db: { sql }, config }: Backend): Promise<void> {
+  const cutoff = new Date(Date.now() - config.current.limits.eventRetention);
+  for (const table of ["outbox", "automation_runs"]) {
+    await sql`delete from ${sql(table)} where id = any (array(
+      select id from ${sql(table)} where ended_at < ${cutoff} and check_at is null limit 10000))`;
+  }
+}
+
+/** Keeps Temporal in line with the automations and the outbox. Nothing of either can happen without a worker. */
+export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
+  const stops = [
+    reconcileAutomations(backend),
+    reconcileRuns(backend),
+    reconcileOutbox(backend),
+    repeat("Deleting old runs and deliveries", 60_000, () => deleteEnded(backend)),
+  ];
+  return () => Promise.all(stops.map((stop) => stop()));
+}

@@ -1,0 +1,113 @@
+create table automations (
+  id uuid primary key,
+  ordinal bigint not null default nextval('ordinals'),
+  user_id text not null references users on delete cascade,
+  name text,
+  prompt text not null,
+  -- The session whose agent wrote the prompt. Null when the user did.
+  made_in uuid,
+  schedule json,
+  -- An interval counts from here.
+  scheduled_at timestamptz not null default now(),
+  -- The first due time that has no run yet. Null when paused, or when none is left.
+  next_due_at timestamptz,
+  paused boolean not null default false,
+  overlap text not null,
+  catch_up text not null,
+  notify boolean not null,
+  session text not null,
+  -- The continuing session. No foreign key, which would lock this row after the session's, and runs lock it before.
+  session_id uuid,
+  -- What a new session is made with.
+  settings json not null,
+  secret text,
+  deleted boolean not null default false,
+  -- The row's version, the one that Temporal's schedule is known to have, and when the reconciler next looks.
+  version int not null default 1,
+  synced_version int not null default 0,
+  check_at timestamptz default now(),
+  created_at timestamptz not null default now(),
+  updated_at timestamptz not null default now()
+);
+create index on automations (user_id, ordinal);
+create index on automations (check_at) where check_at is not null;
+
+create table automation_runs (
+  id uuid primary key default gen_random_uuid(),
+  ordinal bigint not null default nextval('ordinals'),
+  automation_id uuid not null references automations on delete cascade,
+  trigger text not null,
+  -- The due time, the incoming webhook's id, or the tool call's key.
+  key text not null,
+  due_at timestamptz not null,
+  payload text,
+  -- Between a run's start and its end, its turn has the status.
+  status text not null default 'queued',
+  reason text,
+  silent boolean not null default false,
+  turn_id uuid references turns on delete set null,
+  -- The run has ended, and the reconciler has yet to start the one that waited for it.
+  check_at timestamptz,
+  ended_at timestamptz,
+  unique (automation_id, trigger, key)
+);
+create index on automation_runs (automation_id, ordinal);
+create index on automation_runs (automation_id, ordinal) where ended_at is null;
+create index on automation_runs (turn_id) where turn_id is not null;
+create index on automation_runs (check_at) where check_at is not null;
+create index on automation_runs (ended_at) where ended_at is not null;
+
+create function end_orphaned_run() returns trigger language plpgsql as $$
+begin
+  new.status := 'cancelled';
+  new.reason := 'session_deleted';
+  new.ended_at := now();
+  new.check_at := now();
+  return new;
+end $$;
+
+create trigger end_orphaned_run before update of turn_id on automation_runs for each row
+when (new.turn_id is null and new.ended_at is null) execute function end_orphaned_run();
+
+-- Ends the run that a turn belongs to, and tells the user of it unless it has nothing to say.
+create function end_run(r automation_runs, p_status text, p_error json) returns boolean language plpgsql as $$
+declare
+  v_answer text := (select btrim(text, E' \t\r\n') from steps where turn_id = r.turn_id order by step desc limit 1);
+  v_silent boolean := p_status = 'completed' and coalesce(v_answer, '') ~ '^[\s*_`"''.]*(NO_REPLY[\s*_`"''.]*)?$';
+begin
+  update automation_runs set status = p_status, reason = p_error ->> 'reason', silent = v_silent, payload = null,
+    ended_at = now(), check_at = now()
+  where id = r.id;
+  perform notify_user(r.turn_id, 'run', name,
+    case p_status when 'completed' then v_answer else 'The run failed. ' || coalesce(p_error ->> 'message', '') end, id)
+  from automations where id = r.automation_id and notify and not v_silent and p_status <> 'cancelled';
+  return v_silent;
+end $$;
+
+-- What leaves when a turn ends. Without a run and a destination, this is two lookups in an index.
+create function report_turn(t turns, p_status text, p_error json) returns void language plpgsql as $$
+declare
+  r automation_runs;
+begin
+  select * into r from automation_runs where turn_id = t.id;
+  if found then
+    if end_run(r, p_status, p_error) then return; end if;
+  end if;
+  if not exists (select from destinations where user_id = t.user_id) then return; end if;
+  perform enqueue_event(t.user_id, 'turn.ended', json_build_object(
+    'turnId', t.id, 'sessionId', t.session_id, 'automationId', r.automation_id, 'status', p_status, 'error', p_error,
+    'usage', t.usage, 'text', (select coalesce(string_agg(text, '' order by step), '') from steps where turn_id = t.id)
+  ), t.session_id);
+end $$;
+
+-- Nobody watches a run's stream, so its approvals go to the inbox too.
+create function report_approval(a approvals) returns void language plpgsql as $$
+begin
+  perform enqueue_event(a.user_id, 'approval.requested', json_build_object(
+    'approvalId', a.id, 'sessionId', a.session_id, 'turnId', a.turn_id, 'callId', a.call_id, 'name', a.name,
+    'input', a.input, 'kind', a.kind, 'approver', a.approver, 'detail', a.detail, 'expiresAt', iso(a.expires_at)
+  ), a.session_id);
+  perform notify_user(a.turn_id, a.id::text, m.name,
+    format('The run waits for an answer to its %s call (approval %s).', a.name, a.id), m.id)
+  from automation_runs r join automations m on m.id = r.automation_id where r.turn_id = a.turn_id and m.notify;
+end $$;
