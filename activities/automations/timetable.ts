@@ -14,6 +14,8 @@ export interface Timetable {
 const cronOptions = { mode: "5-part", fixedTimeRule: "no-wildcard" } as const;
 const toWholeSecond = (ms: number) => Math.ceil(ms / 1000) * 1000;
 const flagged = (flags: number[]) => flags.flatMap((flag, index) => (flag ? [index] : []));
+/** Intl takes a name in any case, and Temporal in only one. Throws for an unknown name. */
+const zoneName = (timeZone: string) => new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions().timeZone;
 
 function cronSpec(cron: string, timezone: string): ScheduleSpec {
   const pattern = new CronPattern(cron, timezone, cronOptions);
@@ -33,7 +35,7 @@ function cronSpec(cron: string, timezone: string): ScheduleSpec {
 export function timetable({ cron, timeZone = "UTC", every, at }: Schedule, since: Date): Timetable {
   if (cron !== undefined) {
     const times = new Cron(cron, { ...cronOptions, timezone: timeZone });
-    return { after: (moment) => times.nextRun(moment), spec: () => cronSpec(cron, timeZone) };
+    return { after: (moment) => times.nextRun(moment), spec: () => cronSpec(cron, zoneName(timeZone)) };
   }
   if (every !== undefined) {
     const [ms, start] = [duration.parse(every), toWholeSecond(since.getTime())];
@@ -63,11 +65,9 @@ const refusal = (field: keyof Schedule, message: string) =>
 const plainCron = /^(@(hourly|daily|weekly|monthly|yearly)|([\d\s*,/-]|[a-z]{3})+)$/i;
 const tenYearsMs = 3653 * 86_400_000;
 
-function zoneName(timeZone: string): string {
+function vetZone(timeZone: string): string {
   try {
-    const { timeZone: name } = new Intl.DateTimeFormat("en", { timeZone }).resolvedOptions();
-    // A name that differs by more than its case is an alias, and the user's spelling is as good.
-    if (/^[a-z]/i.test(name)) return name.toLowerCase() === timeZone.toLowerCase() ? name : timeZone;
+    if (/^[a-z]/i.test(zoneName(timeZone))) return timeZone;
   } catch {}
   throw refusal("timeZone", `"${timeZone}" is not a time zone. Use an IANA name such as "Europe/Berlin".`);
 }
@@ -76,7 +76,7 @@ function zoneName(timeZone: string): string {
 export function vetSchedule(schedule: Schedule, minIntervalMs: number, now = new Date()): Schedule {
   const { cron, every, at } = schedule;
   const field = cron !== undefined ? "cron" : every !== undefined ? "every" : "at";
-  const vetted = cron === undefined ? schedule : { cron, timeZone: zoneName(schedule.timeZone ?? "UTC") };
+  const vetted = cron === undefined ? schedule : { cron, timeZone: vetZone(schedule.timeZone ?? "UTC") };
   if (every !== undefined && (duration.parse(every) % 1000 !== 0 || duration.parse(every) === 0)) {
     throw refusal(field, "Use a whole number of seconds, and at least one.");
   }
