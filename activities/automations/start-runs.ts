@@ -3,6 +3,7 @@ import { json, type Query, type Sql } from "../../infra/postgres/connect.ts";
 import { changeSession, type Db } from "../../infra/postgres/db.ts";
 import { type AutomationRow, type UnfinishedRun, unfinishedRuns } from "../../infra/stores/automations.ts";
 import { insertSession } from "../../infra/stores/sessions.ts";
+import { oneLine } from "../tools/catalog/family.ts";
 import { heldTo, settingsOfSession } from "./settings.ts";
 
 const causes = { schedule: "its schedule", manual: "a request to run it now", webhook: "its incoming webhook" };
@@ -21,7 +22,7 @@ async function newSession(sql: Sql, automation: AutomationRow, id: string): Prom
   const { denied = [], ...fields } = maker ? heldTo(automation.settings, maker) : automation.settings;
   const remembered = Object.fromEntries(denied.map((key) => [key, "denied"]));
   return [
-    ...insertSession(sql, id, userId, { ...fields, title: name ?? [...prompt.trim()].slice(0, 80).join("") }),
+    ...insertSession(sql, id, userId, { ...fields, title: name ?? oneLine(prompt, 80) }),
     sql`update sessions set remembered = ${sql.json(remembered)} where id = ${id}`,
     sql`update automations set session_id = ${id} where id = ${automation.id} and session = 'continuing'`,
   ];

@@ -214,7 +214,7 @@ describe("runs", { concurrency: true }, () => {
     ]) {
       const { status, body } = await create(fields);
       assert.ok(
-        [400, 403].includes(status) && body.error.message.startsWith(`${field}: `),
+        [400, 403].includes(status) && body.error.message.split(": ")[0] === field,
         JSON.stringify([fields, body]),
       );
     }

@@ -34,7 +34,7 @@ test("an hourly expression stays an hour apart through both changes", () => {
   }
 });
 
-test("a daily time is due once on every local day of a year", () => {
+test("a daily time is due once on every local day of a year", async () => {
   const zone = fc.constantFrom("Europe/Berlin", "America/New_York", "Australia/Lord_Howe", "America/Santiago");
   const property = fc.property(zone, fc.nat(3), fc.nat(59), (timeZone, hour, minute) => {
     const start = new Date("2027-01-01T00:00Z");
@@ -43,10 +43,10 @@ test("a daily time is due once on every local day of a year", () => {
     const days = dueTimesFrom(table, table.after(start), 365).map((time) => Date.parse(local.format(time)));
     assert.deepEqual(new Set(days.slice(1).map((day, index) => day - days[index])), new Set([86_400_000]));
   });
-  fc.assert(property, { seed: 5, numRuns: 12 });
+  await fc.assert(property, { seed: 5, numRuns: 12 });
 });
 
-test("however firings fall, each due time gets one run, and the choices decide which of them start", () => {
+test("however firings fall, each due time gets one run, and the choices decide which of them start", async () => {
   const limits = { lateAfter: 60_000, maxUnfinishedRuns: 1000 };
   const firings = fc.array(fc.nat(30_000_000), { minLength: 1, maxLength: 8 });
   const property = fc.property(firings, fc.constantFrom("latest", "all", "none"), (times, catchUp) => {
@@ -73,5 +73,5 @@ test("however firings fall, each due time gets one run, and the choices decide w
       Array.from({ length: count }, (_, index) => (index + 1) * 100_000),
     );
   });
-  fc.assert(property, { seed: 5 });
+  await fc.assert(property, { seed: 5 });
 });
