@@ -5,6 +5,7 @@ import { Command } from "commander";
 import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addAutomationCommands } from "./automations.ts";
+import { addApprovalCommands } from "./approvals.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
 import type { DoctorOptions } from "./doctor.ts";
@@ -45,6 +46,10 @@ program
   .option("-m, --model <provider/model>", "the model that answers")
   .option("-w, --workspace <name>", "work in this workspace")
   .option("--here", "work in the current folder")
+  .option("--mode <mode>", "explore, normal or trust")
+  .option("--reviewer <reviewer>", "user, auto_review or full_access")
+  .option("--profile <name>", "assistant or coding")
+  .option("--plan", "only read until you approve a plan")
   .action(async (words: string[], options: RunOptions) => (await import("./run.ts")).run(words, options));
 program
   .command("doctor")
@@ -55,6 +60,7 @@ program
   .action(async (options: DoctorOptions) => (await import("./doctor.ts")).doctor(options));
 addCheckpointCommands(program);
 addAutomationCommands(program);
+addApprovalCommands(program);
 addKeyCommands(program);
 addUserCommands(program);
 addUsageCommand(program);

@@ -1,9 +1,9 @@
-import { createInterface } from "node:readline/promises";
 import { text } from "node:stream/consumers";
 import { styleText } from "node:util";
-import type { SessionEvent } from "../schema/event.ts";
-import { request } from "./connect.ts";
+import type { Session } from "../schema/session.ts";
+import { request, requestJson } from "./connect.ts";
 import { failedRequests } from "./failed-requests.ts";
+import { createPrompts } from "./prompts.ts";
 import { turnEvents } from "./turn-events.ts";
 
 export interface RunOptions {
@@ -12,6 +12,10 @@ export interface RunOptions {
   model?: string;
   workspace?: string;
   here?: boolean;
+  mode?: string;
+  reviewer?: string;
+  profile?: string;
+  plan?: boolean;
 }
 
 const exitCodes = { completed: 0, failed: 1, cancelled: 130 };
@@ -39,32 +43,31 @@ class Screen {
   }
 }
 
-async function askApproval(
-  screen: Screen,
-  event: Extract<SessionEvent, { type: "approval.requested" }>,
-  cancel: () => void,
-) {
-  const path = `/v1/approvals/${event.approvalId}`;
-  screen.note(`${event.name} ${JSON.stringify(event.input)} needs approval.`);
-  if (!process.stdin.isTTY) return screen.note(`To give it: POST ${path} {"decision":"allow"}`);
-  using terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const reply = await terminal.question("Allow it? [y/N] ").catch(() => undefined);
-  if (reply === undefined) return cancel();
-  const decision = /^y(es)?$/i.test(reply.trim()) ? "allow" : "deny";
-  await request("POST", path, { decision }).catch((error: Error) => screen.note(error.message));
+/** Where the message goes. Settings that `/v1/chat` does not take are put on the session first. */
+async function destination(options: RunOptions): Promise<object> {
+  const { session: sessionId, agent, model, mode: permissionMode, reviewer, profile, plan: planMode } = options;
+  const workspace = options.here ? { folder: process.cwd() } : options.workspace;
+  const settings = { permissionMode, reviewer, profile, planMode };
+  if (Object.values(settings).every((value) => value === undefined)) return { sessionId, workspace };
+  if (!sessionId) {
+    const { id } = await requestJson<Session>("POST", "/v1/sessions", { ...settings, agent, model, workspace });
+    return { sessionId: id };
+  }
+  await request("PATCH", `/v1/sessions/${sessionId}`, settings);
+  return { sessionId, workspace };
 }
 
 export async function run(words: string[], options: RunOptions): Promise<void> {
-  const { session: sessionId, agent, model } = options;
-  const workspace = options.here ? { folder: process.cwd() } : options.workspace;
+  const { agent, model } = options;
   const content = words.length > 0 || process.stdin.isTTY ? words.join(" ") : await text(process.stdin);
-  const response = await request("POST", "/v1/chat", { content, sessionId, agent, model, workspace });
+  const response = await request("POST", "/v1/chat", { content, agent, model, ...(await destination(options)) });
   const screen = new Screen();
   const cancel = () => {
     const path = `/v1/turns/${response.headers.get("x-perdure-turn")}/cancel`;
     request("POST", path).catch(() => process.exit(exitCodes.cancelled));
   };
   process.on("SIGINT", cancel);
+  const prompts = createPrompts((words) => screen.note(words), cancel);
 
   for await (const event of turnEvents(response)) {
     if (event.type === "text.delta") screen.answer(event.text);
@@ -72,8 +75,9 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
     else if (event.type === "tool.output") screen.note(event.text.trimEnd());
     else if (event.type === "tool.finished" && event.status !== "ok")
       screen.note(`  ${event.status}: ${event.output.slice(0, 200)}`);
-    else if (event.type === "approval.requested") await askApproval(screen, event, cancel);
-    else if (event.type === "turn.waiting" && event.waitingFor !== "approval") {
+    else if (event.type === "approval.requested") prompts.add(event);
+    else if (event.type === "approval.resolved") prompts.drop(event.approvalId);
+    else if (event.type === "turn.waiting" && !["approval", "answer"].includes(event.waitingFor)) {
       screen.note(`Waiting (${event.waitingFor}) until ${event.until}. ${event.message ?? ""}`.trim());
     } else if (event.type === "turn.ended") {
       screen.endLine();

@@ -12,12 +12,14 @@ export interface Target extends Partial<CommandPart> {
 const fitsCommand = (glob: string, command: string | undefined) =>
   command !== undefined && (fitsWildcard(glob, command) || glob === `${command} *`);
 
-/** As in .gitignore, a glob without a slash fits at any depth. */
-function fitsPath(glob: string, { absolute, fromRoot }: NonNullable<Target["path"]>, nocase: boolean): boolean {
-  const options = { dot: true, nocase, flags: nocase ? "is" : "s" };
-  if (glob.startsWith("/")) return picomatch.isMatch(absolute, glob, options);
-  const whole = glob.includes("/") ? glob.replace(/\/$/, "/**") : `**/${glob}`;
-  return fromRoot === "" ? glob === "**" : picomatch.isMatch(fromRoot, whole, options);
+/** As in .gitignore, a glob without a slash fits at any depth, and one that ends in a slash fits all that is below. */
+function fitsPath(glob: string, { absolute, fromRoot }: NonNullable<Target["path"]>, restricts: boolean): boolean {
+  const name = glob.replace(/\/$/, "");
+  const whole = name.includes("/") ? name : `**/${name}`;
+  const path = glob.startsWith("/") ? absolute : fromRoot;
+  if (path === "") return /^\*+$/.test(glob);
+  const globs = restricts || name !== glob ? [whole, `${whole}/**`] : whole;
+  return picomatch.isMatch(path, globs, { dot: true, flags: restricts ? "is" : "s" });
 }
 
 /** A rule that allows must fit the call as it was written. One that restricts also fits its other spellings. */

@@ -7,7 +7,7 @@ import { entryMatches } from "../tools/catalog/select-tools.ts";
 import type { Tool } from "../tools/tool.ts";
 import { codingPrompt, planPrompt } from "./prompts.ts";
 
-const codingTools = ["read", "write", "edit", "glob", "grep", "bash", "todo*"];
+const codingTools = ["read", "write", "edit", "glob", "grep", "bash", "todo_write", "cli_*"];
 
 /** An agent that names a profile keeps it, whatever its session asks for. */
 function profileOf(config: Config, state: TurnState) {

@@ -49,7 +49,7 @@ export async function runTool(deps: Dependencies, ref: TurnRef & { callId: strin
     call.name,
   );
   const signal = watch.abortWhen(({ cancelling }) => cancelling);
-  const cleared = tool && (await clearCall(deps, state, tool, call));
+  const cleared = tool && (await clearCall(deps, state, tool, call, signal));
   const hindrance = cleared ? hindranceOf(tool, cleared) : noSuchTool(call.name);
   if (hindrance && call.status === "pending") {
     return commit(() => [

@@ -23,6 +23,7 @@ export function testTools(mockUrl) {
     save: reporting({ risk: "write" }),
     charge: reporting({ risk: "write", idempotent: true }),
     refund: reporting({}),
+    deploy: reporting({ category: "outbound" }),
     payout: reporting({ risk: "write", approver: "admin" }),
     shell: reporting({ input: z.object({ key: z.string(), command: z.string() }) }),
     stubborn: reporting({ risk: "write" }, { heedsSignal: false }),

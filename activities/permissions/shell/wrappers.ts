@@ -43,6 +43,10 @@ export function afterOptions(args: Word[], withValue = ""): Word[] {
   return args.slice(index);
 }
 
+/** find and xargs put their input where the placeholder stands. */
+const filledIn = (words: Word[], placeholder: string | undefined): Word[] =>
+  words.map(({ value, fixed }) => ({ value, fixed: fixed && !(placeholder && value.includes(placeholder)) }));
+
 function findActions(args: Word[]): Inner[] {
   const actions: Word[][] = [];
   let open: Word[] | undefined;
@@ -51,7 +55,7 @@ function findActions(args: Word[]): Inner[] {
     else if (word.value === ";" || (word.value === "+" && open?.at(-1)?.value === "{}")) open = undefined;
     else open?.push(word);
   }
-  return actions.map((argv) => ({ argv }));
+  return actions.map((argv) => ({ argv: filledIn(argv, "{}") }));
 }
 
 export function innerCommands(program: string, args: Word[]): Inner[] {
@@ -59,6 +63,8 @@ export function innerCommands(program: string, args: Word[]): Inner[] {
   if (program === "find") return findActions(args);
   if (program === "eval") return [{ script: afterOptions(args) }];
   if (program === "watch") return [{ script: afterOptions(args, "-n --interval") }];
+  if (program === "alias")
+    return args.map((word) => ({ script: [{ ...word, value: word.value.replace(/^.*?=/, "") }] }));
   if (program === "trap") return args.length > 1 ? [{ script: afterOptions(args).slice(0, 1) }] : [];
   if (/^((ba|da|z|k|a)?sh|source|\.)$/.test(program)) {
     const operand = afterOptions(args, "-o -O --rcfile --init-file").slice(0, 1);
@@ -74,5 +80,6 @@ export function innerCommands(program: string, args: Word[]): Inner[] {
   if (program === "env" && options.some((option) => /^(-\w*S|--s)/.test(option))) return [{ script: [] }];
   if (program === "flock" && rest[0]?.value.startsWith("-")) return [{ script: rest.slice(1) }];
   const start = rest.findIndex(({ value }) => !/^\w+=/.test(value));
-  return start < 0 ? [] : [{ argv: rest.slice(start) }];
+  const replace = program === "xargs" ? /(?:^| )(?:-\w*I ?|-i|--replace=?)(\S*)/.exec(options.join(" ")) : null;
+  return start < 0 ? [] : [{ argv: filledIn(rest.slice(start), replace ? replace[1] || "{}" : undefined) }];
 }
