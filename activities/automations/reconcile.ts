@@ -14,7 +14,11 @@ export function reconcileAutomations(services: Services): () => Promise<void> {
       await ensureRunning(services, "automation", firingOptions(services, automation));
     }
     await syncSchedule(services, automation);
-    if (deleted) return sql`delete from automations where id = ${id}`;
+    // A run that deleted its own automation has yet to deliver its answer. Until then, the lease brings the row back.
+    if (deleted) {
+      return sql`delete from automations where id = ${id} and not exists (
+        select from automation_runs where automation_id = ${id} and ended_at is null and turn_id is not null)`;
+    }
     const { count } = await sql`
       update automations set synced_version = version, check_at = case
         when next_due_at > now() then ${overdueAt(sql, sql`next_due_at`)}

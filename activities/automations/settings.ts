@@ -29,13 +29,14 @@ export const completed = (settings: RunSettings) => ({
   ...settings,
 });
 
-/** The settings, with the stricter mode and reviewer of the two and the denials of both. */
+/** The settings, with the stricter mode and reviewer of the two, the denials of both, and the context of `limit`. */
 export function heldTo(settings: RunSettings, limit: RunSettings): RunSettings {
   const [a, b] = [completed(settings), completed(limit)];
   return {
     ...settings,
     permissionMode: permissionMode.options.find((mode) => mode === a.permissionMode || mode === b.permissionMode),
     reviewer: reviewer.options.find((each) => each === a.reviewer || each === b.reviewer),
+    context: b.context,
     denied: [...new Set([...a.denied, ...b.denied])],
   };
 }

@@ -270,8 +270,22 @@ describe("tools", { concurrency: true }, () => {
     }
     const { workspaceId } = await as.get(`/v1/sessions/${maker.id}`);
     assert.deepEqual(await run(), { ...settings, reviewer: "user", workspaceId, authors: [null, null, null] });
-    await as.request("PATCH", `/v1/sessions/${maker.id}`, { permissionMode: "explore" });
-    assert.equal((await run()).permissionMode, "explore");
+    await as.request("PATCH", `/v1/sessions/${maker.id}`, { permissionMode: "explore", context: {} });
+    const { permissionMode, context } = await run();
+    assert.deepEqual([permissionMode, context], ["explore", {}]);
+  });
+
+  test("a run that deletes its own automation still delivers its answer", async () => {
+    const held = gate();
+    const replies = (_request, number) => (number ? [held.pass, "It is green"] : call("cancel_scheduled_task", { id }));
+    const { id, ...job } = await automate(perdure, replies, { schedule: daily });
+    await eventually(() => scheduleOf(perdure, id));
+    const { turnId } = await job.runNow();
+    await held.reached;
+    await eventually(async () => !(await scheduleOf(perdure, id)));
+    held.open();
+    await job.as.ended(turnId);
+    assert.equal((await job.inbox())[0].text, "It is green");
   });
 
   test("tools manage the user's automations, but cannot put words into one with more permissions", async () => {

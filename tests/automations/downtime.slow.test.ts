@@ -16,6 +16,7 @@ const perdure = await startPerdure({
 });
 after(() => (receiver.close(), perdure.close()));
 const { api } = perdure;
+const byText = (a, b) => a.localeCompare(b);
 
 test("each due time gets one run across downtime, with two API replicas and two workers", async () => {
   const [replica, worker] = await Promise.all([perdure.addApi(), perdure.addWorker()]);
@@ -54,7 +55,7 @@ test("each due time gets one run across downtime, with two API replicas and two 
     assert.deepEqual(new Set(runs.map(({ status }) => status)), new Set(statuses));
     inbox.push(...withStatus(runs, "completed").map(({ turnId }) => turnId));
   }
-  assert.deepEqual((await all.inbox()).map(({ turnId }) => turnId).toSorted(), inbox.toSorted());
+  assert.deepEqual((await all.inbox()).map(({ turnId }) => turnId).toSorted(byText), inbox.toSorted(byText));
   assert.equal((await perdure.sql`select from turns`).length, inbox.length);
   await Promise.all(workers.map((each) => each.kill()));
 });
