@@ -49,7 +49,7 @@ export const workerOptions = {
 } as const;
 
 /** Lower runs first. */
-export const priorities = { chat: 1, background: 4 };
+export const priorities = { chat: 1, specialist: 2, batch: 4, background: 4 };
 
 /** All are of type Keyword. */
 export const searchAttributes = {
@@ -69,6 +69,9 @@ export const embeddedServer = {
     "history.transferProcessorMaxPollRPS": 2000,
     "system.enableActivityEagerExecution": true,
     "system.enableEagerWorkflowStart": true,
+    // Without these, a task queue is first in, first out, whatever the priority and the fairness key.
+    "matching.useNewMatcher": true,
+    "matching.enableFairness": true,
     // By default no timer fires sooner than a second after it is set.
     "history.timerProcessorMaxTimeShift": "50ms",
   },

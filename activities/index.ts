@@ -1,6 +1,7 @@
 import type { DraftRef, StepRef, TurnRef } from "../schema/workflow.ts";
 import { automationActivities } from "./automations/fire.ts";
 import { deliveryActivities } from "./delivery/attempt.ts";
+import { batchActivities } from "./delegation/batch-activities.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { longRunning } from "./long-running.ts";
 import { writeDraft } from "./routing/mixture/write-draft.ts";
@@ -25,6 +26,7 @@ export const createActivities = (deps: Dependencies) => ({
   ...automationActivities(deps),
   ...deliveryActivities(deps),
   ...bookkeeping(deps),
+  ...batchActivities(deps),
   ...modelBookkeeping(deps),
 });
 

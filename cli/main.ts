@@ -6,6 +6,7 @@ import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addAutomationCommands } from "./automations.ts";
 import { addApprovalCommands } from "./approvals.ts";
+import { addBatchCommands } from "./batches.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
 import type { DoctorOptions } from "./doctor.ts";
@@ -58,6 +59,7 @@ program
   .option("-m, --model <provider/model>", "the model for that call")
   .option("--json", "print JSON")
   .action(async (options: DoctorOptions) => (await import("./doctor.ts")).doctor(options));
+addBatchCommands(program);
 addCheckpointCommands(program);
 addAutomationCommands(program);
 addApprovalCommands(program);

@@ -3,6 +3,7 @@ import { WorkflowNotFoundError } from "@temporalio/client";
 import { type TurnRef, turnWorkflowId } from "../schema/workflow.ts";
 import { log } from "./log.ts";
 import { type Db, turnStarts } from "./postgres/db.ts";
+import { noticeClosedBatches, reconcileBatches } from "./reconcile-batches.ts";
 import { repeat } from "./repeat.ts";
 import { failTurn, settleCancel } from "./stores/turn-control.ts";
 import { type TemporalLink, withDeadline } from "./temporal/dispatcher.ts";
@@ -55,15 +56,16 @@ async function reconcile(db: Db, link: TemporalLink, turn: DueTurn): Promise<voi
 }
 
 /** Finds terminated workflows with one query, however many turns are parked, and makes their rows due. */
-async function noticeClosedWorkflows({ sql }: Db, link: TemporalLink, since: Date): Promise<void> {
-  const query = `WorkflowType = "turn" AND ExecutionStatus IN ("Terminated", "TimedOut") AND CloseTime > "${since.toISOString()}"`;
-  const turnIds = await withDeadline(link, (client) =>
+async function noticeClosedWorkflows(db: Db, link: TemporalLink, since: Date): Promise<void> {
+  const query = `WorkflowType IN ("turn", "batch", "specialist") AND ExecutionStatus IN ("Terminated", "TimedOut") AND CloseTime > "${since.toISOString()}"`;
+  const ids = await withDeadline(link, (client) =>
     Array.fromAsync(client.workflow.list({ query }), ({ workflowId }) => workflowId.split("/")[1] ?? ""),
   );
-  if (turnIds.length === 0) return;
-  await sql`
+  if (ids.length === 0) return;
+  await noticeClosedBatches(db, ids);
+  await db.sql`
     update turns set check_at = now() where id = any (array(
-      select id from turns where active and id::text = any (${turnIds}::text[]) for no key update skip locked))`;
+      select id from turns where active and id::text = any (${ids}::text[]) for no key update skip locked))`;
 }
 
 export function startReconciler(db: Db, link: TemporalLink): () => Promise<unknown> {
@@ -74,6 +76,7 @@ export function startReconciler(db: Db, link: TemporalLink): () => Promise<unkno
       const results = await Promise.allSettled((await takeDueTurns(db)).map((turn) => reconcile(db, link, turn)));
       for (const result of results) if (result.status === "rejected") throw result.reason;
     }),
+    repeat("The reconciler of batches", 500, () => reconcileBatches(db, link)),
     repeat("The search for closed workflows", 2000, async () => {
       const now = Date.now();
       await noticeClosedWorkflows(db, link, new Date(since));

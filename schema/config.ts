@@ -2,6 +2,7 @@ import { z } from "zod";
 import { adaptive } from "./config/adaptive.ts";
 import { mixtureOf } from "./config/mixtures.ts";
 import { automations, delivery } from "./config/automations.ts";
+import { batchLimits } from "./config/batches.ts";
 import { checkpoints } from "./config/checkpoints.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
@@ -94,6 +95,7 @@ const limits = z.strictObject({
   maxBodyBytes: count.default(16 * 1024 * 1024),
   requestsPerMinute: count.default(12_000),
   ...modelLimits,
+  ...batchLimits,
   approvalTimeout: duration.prefault("1d"),
   eventRetention: duration.prefault("30d"),
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { approvalRequest, approvalStatus } from "./approval.ts";
+import { batchEvents, relayed } from "./batch-events.ts";
 import { id, jsonObject } from "./common.ts";
 import { filePart } from "./file.ts";
 import { callResultStatus } from "./message.ts";
@@ -29,10 +30,11 @@ export const sessionEvent = z
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),
     of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),
-    of("approval.requested", { approvalId: id, ...call, input: jsonObject, ...approvalRequest.shape }),
-    of("approval.resolved", { approvalId: id, status: approvalStatus }),
+    of("approval.requested", { approvalId: id, ...call, input: jsonObject, ...approvalRequest.shape, ...relayed }),
+    of("approval.resolved", { approvalId: id, status: approvalStatus, ...relayed }),
     of("turn.waiting", { waitingFor, until: z.iso.datetime(), message: z.string().nullable() }),
     of("turn.ended", { status: endStatus, error: turnError.nullable(), usage: usage.nullable() }),
+    ...batchEvents,
   ])
   .meta({ id: "Event" });
 export type SessionEvent = z.infer<typeof sessionEvent>;

@@ -48,7 +48,7 @@ export const message = z
     sessionId: id,
     turnId: id.nullable().describe("The turn that took the message up or wrote it."),
     role: z.enum(["user", "assistant", "tool"]),
-    author: z.string().nullable().describe("The user who sent it."),
+    author: z.string().nullable().describe("The user who sent it, or @ and the agent that wrote it."),
     model: z.string().nullable().describe("The provider/model that wrote it."),
     parts: z.array(part),
     text: z.string().describe("The text parts, joined."),
@@ -60,7 +60,8 @@ export const message = z
 export type Message = z.infer<typeof message>;
 
 /** A message as the prompt compiler needs it. */
-export type HistoryMessage = Pick<Message, "id" | "turnId" | "role" | "model" | "parts">;
+export type HistoryMessage = Pick<Message, "id" | "turnId" | "role" | "model" | "parts"> &
+  Partial<Pick<Message, "author">>;
 
 const sentPart = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("text"), text: z.string() }),

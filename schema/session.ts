@@ -28,6 +28,7 @@ export const session = z
       .describe("A user key cannot loosen these."),
     context: jsonObject,
     workspaceId: id,
+    parentId: id.nullable().describe("Set on a task's session, which lists leave out."),
     createdAt: time,
     updatedAt: time,
   })

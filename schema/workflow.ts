@@ -1,4 +1,5 @@
 // What travels through Temporal: ids and small codes, never content. Workflows import this file, so it loads no zod.
+import type { BatchRef } from "./batch-workflow.ts";
 import type { FailureReason } from "./failure.ts";
 import type { EndStatus, WaitingFor } from "./turn.ts";
 
@@ -56,7 +57,10 @@ export interface CallRef {
   quick: boolean;
 }
 
-export type Ended = { kind: "ended"; status: EndStatus; reason?: string };
+/** The batches that the turn has made, and is to start as its children. */
+export type Spawned = { batches?: BatchRef[] };
+
+export type Ended = { kind: "ended"; status: EndStatus; reason?: string } & Spawned;
 
 /** This attempt's claim was overtaken. The next attempt finds out by what. */
 export type Superseded = { kind: "superseded" };
@@ -84,6 +88,6 @@ export type StepFinished = { kind: "finished"; model?: string; calls: CallRef[];
 export type NeedsDrafts = { kind: "needs_drafts"; members: Pick<DraftRef, "member" | "model">[] };
 export type StepOutcome = StepFinished | NeedsDrafts | ModelFailure | Ended | Superseded;
 
-export type Proceed = { kind: "proceed" };
+export type Proceed = { kind: "proceed" } & Spawned;
 export type Waiting = { kind: "waiting"; wait: Wait };
 export type CallOutcome = Proceed | Waiting | Ended | Superseded;

@@ -1,7 +1,8 @@
 import { ActivityFailure, proxyActivities, proxyLocalActivities, sleep, TimeoutFailure } from "@temporalio/workflow";
 import type { Activities } from "../activities/index.ts";
-import type { Superseded } from "../schema/workflow.ts";
+import type { Spawned, Superseded } from "../schema/workflow.ts";
 import { bookkeepingOptions, callOptions, localCallOptions, maxLostAttempts } from "../temporal.config.ts";
+import { startBatches } from "./batch/links.ts";
 
 export const calls = proxyActivities<Activities>(callOptions);
 export const localCalls = proxyLocalActivities<Activities>(localCallOptions);
@@ -17,6 +18,8 @@ export async function untilSeenThrough<Outcome extends { kind: string }>(
   for (let number = 1, lost = 0; lost < maxLostAttempts; number++) {
     try {
       const outcome = await attempt(number);
+      const { batches } = outcome as Spawned;
+      if (batches) await startBatches(batches);
       if (outcome.kind !== "superseded") return outcome as Outcome;
       if (number > 1) await sleep(Math.min(100 * 2 ** number, 10_000));
     } catch (error) {

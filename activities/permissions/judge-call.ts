@@ -80,9 +80,22 @@ async function judge(backend: Backend, state: TurnState, tool: Tool, call: Call)
   };
 }
 
+const byStrictness = ["allow", "ask", "deny", "invalid"];
+
+/** A task's call must also pass as a call by its parent's agent. */
+async function judgeInTree(backend: Backend, state: TurnState, tool: Tool, call: Call): Promise<Judgement> {
+  const own = await judge(backend, state, tool, call);
+  if (!state.task || state.task.parentAgent === state.agent) return own;
+  const parents = await judge(backend, { ...state, agent: state.task.parentAgent }, tool, call);
+  return byStrictness.indexOf(own.decision) > byStrictness.indexOf(parents.decision) ||
+    (own.decision === "ask" && parents.decision === "ask" && !own.reviewable)
+    ? own
+    : parents;
+}
+
 /** Gathers the facts for the permission check. Runs when a call is journalled, and again just before the call runs. */
 export const judgeCall = (backend: Backend, state: TurnState, tool: Tool, call: Call): Promise<Judgement> =>
-  patiently(() => judge(backend, state, tool, call)).catch((error: Error) => {
+  patiently(() => judgeInTree(backend, state, tool, call)).catch((error: Error) => {
     if (error instanceof Refusal) return { decision: "invalid", problem: error.message };
     log.error({ err: error, turnId: state.turnId, tool: tool.name }, "the permission check failed");
     return { decision: "deny", source: "check", reason: "This call could not be checked, so it did not run." };

@@ -1,5 +1,6 @@
 import type { TurnState } from "../../infra/stores/turn-state.ts";
 import type { AgentConfig, Config, Limits } from "../../schema/config.ts";
+import { delegatedTools, rolePrompt } from "../delegation/equip-turn.ts";
 import { modeOf } from "../permissions/modes.ts";
 import { asTool, exitPlanMode } from "../permissions/waiting-tools.ts";
 import { findAgent } from "../routing/models.ts";
@@ -32,7 +33,12 @@ export const limitsFor = (config: Config, state: TurnState): Limits => ({
 
 /** The agent with its profile's prompt ahead of its own, and plan mode's after it. */
 export function instructed(config: Config, state: TurnState, agent: AgentConfig): AgentConfig {
-  const layers = [profileOf(config, state).instructions, agent.instructions, state.planMode && planPrompt];
+  const layers = [
+    profileOf(config, state).instructions,
+    agent.instructions,
+    rolePrompt(state),
+    state.planMode && planPrompt,
+  ];
   return { ...agent, instructions: layers.filter(Boolean).join("\n\n") };
 }
 
@@ -40,9 +46,9 @@ export function instructed(config: Config, state: TurnState, agent: AgentConfig)
 export function turnTools(config: Config, state: TurnState, agentTools: Map<string, Tool>): Map<string, Tool> {
   const wanted = profileOf(config, state).tools;
   const tools = [
-    ...agentTools
-      .values()
-      .map((tool) => (wanted.some((entry) => entryMatches(entry, tool.name)) ? { ...tool, family: undefined } : tool)),
+    ...delegatedTools(config, state, agentTools).map((tool) =>
+      wanted.some((entry) => entryMatches(entry, tool.name)) ? { ...tool, family: undefined } : tool,
+    ),
     ...(state.clientTools ?? []).map(asTool),
     ...(state.planMode ? [exitPlanMode] : []),
   ];

@@ -24,7 +24,7 @@ export const bookkeeping = ({ db }: Dependencies) => ({
   /** Turns an operator's signal into a message. `number` counts such signals, so a reset does not store one twice. */
   async admitSignal({ text, mode, number, ...turn }: TurnRef & { text: string; mode: SendMode; number: number }) {
     const [state] = await turnState(db.sql, turn);
-    if (!state) return;
+    if (!state || state.task) return;
     const { sessionId, userId } = state;
     const key = `signal/${turn.turnId}/${number}/${hash("sha256", mode + text)}`;
     const parts = [{ type: "text" as const, text: cleanText(text) }];

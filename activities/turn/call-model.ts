@@ -4,6 +4,7 @@ import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { dropRequest, redirectRequest } from "../../infra/stores/model-requests.ts";
 import type { StepOutcome, StepRef } from "../../schema/workflow.ts";
+import { handOver } from "../delegation/hand-over.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { limitsFor } from "../profiles/equip.ts";
 import { ModelError } from "../providers/failure.ts";

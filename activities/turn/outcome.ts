@@ -6,6 +6,9 @@ import type { Ended, Proceed, Waiting } from "../../schema/workflow.ts";
 export function outcomeOf(state: TurnState | undefined): Ended | Waiting | Proceed {
   if (!state) return { kind: "ended", status: "cancelled" };
   const { status, error, waitingFor, until } = state;
-  if (hasEnded(status)) return { kind: "ended", status, reason: error?.reason };
-  return waitingFor && until ? { kind: "waiting", wait: { waitingFor, until: until.getTime() } } : { kind: "proceed" };
+  const batches = state.batches ?? undefined;
+  if (hasEnded(status)) return { kind: "ended", status, reason: error?.reason, batches };
+  return waitingFor && until
+    ? { kind: "waiting", wait: { waitingFor, until: until.getTime() } }
+    : { kind: "proceed", batches };
 }

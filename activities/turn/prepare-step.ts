@@ -1,5 +1,6 @@
 import type { AgentConfig, Config } from "../../schema/config.ts";
 import type { TurnError } from "../../schema/turn.ts";
+import { withAuthors } from "../delegation/equip-turn.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { instructed, offeredTools, turnTools } from "../profiles/equip.ts";
 import { compileRequest } from "../prompt/compile-request.ts";
@@ -34,7 +35,7 @@ export async function prepareStep(deps: Dependencies, step: Step) {
   const { offered, invoked } = await withSkills(deps, step, offeredTools(config, state, tools));
   const inView = toolsInView(offered, step.history, config.toolCatalog);
   const agent = instructed(config, state, step.agent);
-  const whole = inlineInvoked(step.history);
+  const whole = withAuthors(inlineInvoked(step.history), state);
   const kept = (step.shorten && shortenHistory(whole)) || whole;
   const history = withContext(kept, state.turnId, [...step.notes, ...schemaNotes(step)]);
   const compiled = compileRequest({ agent, model, history, tools: inView, shown, lastStep: spent?.message });

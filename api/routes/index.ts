@@ -4,6 +4,7 @@ import { approvalRoutes } from "./approvals.ts";
 import { auditRoutes } from "./audit.ts";
 import { automationHookRoutes } from "./automation-hooks.ts";
 import { automationRoutes } from "./automations.ts";
+import { batchRoutes } from "./batches.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
@@ -18,6 +19,7 @@ import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { routingRoutes } from "./routing.ts";
 import { notificationRoutes } from "./notifications.ts";
+import { roomRoutes } from "./rooms.ts";
 import { sessionRoutes } from "./sessions.ts";
 import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
@@ -35,6 +37,8 @@ export const routes: Route[] = [
   ...messageRoutes,
   ...eventRoutes,
   ...turnRoutes,
+  ...batchRoutes,
+  ...roomRoutes,
   ...approvalRoutes,
   ...auditRoutes,
   ...blobRoutes,

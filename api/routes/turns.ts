@@ -19,7 +19,7 @@ export const presentTurns = (temporal: TemporalSettings, { items, nextCursor }: 
   nextCursor,
 });
 
-const waitSeconds = z.coerce.number("Expected a number of seconds").min(0).max(3600);
+export const waitSeconds = z.coerce.number("Expected a number of seconds").min(0).max(3600);
 
 export const turnRoutes = [
   route({

@@ -46,7 +46,10 @@ export async function changeSession<const Queries extends readonly Query[]>(
   queries: Queries,
 ): Promise<{ [K in keyof Queries]: Awaited<Queries[K]> }> {
   const { sql } = db;
-  const lock = sql`select from sessions where id = ${sessionId} for no key update`;
+  // A task's session is locked after its parent, whose stream it writes to.
+  const lock = sql`select id from sessions
+    where id = any (array[${sessionId}::uuid, (select parent_id from sessions where id = ${sessionId})])
+    order by parent_id nulls first for no key update`;
   const last = movesTurns
     ? [turnStarts(sql, sql`t.session_id = ${sessionId} and t.active and t.started_at = now()`)]
     : [];
@@ -58,12 +61,14 @@ export async function changeSession<const Queries extends readonly Query[]>(
     for (const turn of activated) void db.dispatcher.start(turn);
     if (!movesTurns) return db.wakeups.publishSoon(eventsTopic(sessionId));
     db.wakeups.publish(eventsTopic(sessionId));
+    const [parent, child] = results[first.length] as { id: string }[];
+    if (child) db.wakeups.publish(eventsTopic(parent!.id));
     db.wakeups.publish(turnsTopic(sessionId));
   });
   return results.slice(first.length + 1) as never;
 }
 
-/** What the dispatcher needs to start the turns `t` that meet the condition. */
+/** What the dispatcher needs to start the turns `t` that meet the condition. Only its batch starts a task's turn. */
 export const turnStarts = (sql: Sql, condition: Query): Query<TurnStart> => sql`
   select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model
-  from turns t join sessions s on s.id = t.session_id where ${condition}`;
+  from turns t join sessions s on s.id = t.session_id where s.parent_id is null and ${condition}`;

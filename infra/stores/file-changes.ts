@@ -21,14 +21,17 @@ export const recordRestore = (sql: Sql, sessionId: string, startedAt: string, ch
   insert into file_changes (session_id, workspace_id, exact, changes, started_at)
   select id, workspace_id, true, ${json(sql, changes)}, ${startedAt}::text::timestamptz from sessions where id = ${sessionId}`;
 
-/** Oldest first. */
+const withTasks = (sql: Sql, id: string) => sql`select id from sessions where id = ${id} or parent_id = ${id}`;
+
+/** Oldest first, with those of the session's tasks. */
 export const changesSince = (sql: Sql, sessionId: string, since: string): Query<ChangeSet & { ordinal: number }> => sql`
   select ordinal, changes, array(
     select distinct change ->> 0 from file_changes other, json_array_elements(other.changes) change
-    where not own.exact and other.workspace_id = own.workspace_id and other.session_id <> own.session_id
+    where not own.exact and other.workspace_id = own.workspace_id and other.session_id not in (${withTasks(sql, sessionId)})
       and other.finished_at > own.started_at and other.started_at < own.finished_at
   ) as contested
-  from file_changes own where session_id = ${sessionId} and started_at >= ${since}::text::timestamptz order by ordinal`;
+  from file_changes own where session_id in (${withTasks(sql, sessionId)})
+    and started_at >= ${since}::text::timestamptz order by ordinal`;
 
 export const versionsInUse = (sql: Sql, workspaceId: string): Query<{ version: string }> => sql`
   select distinct version

@@ -7,7 +7,8 @@ import { one, paged, type Scope, visible } from "./scope.ts";
 
 type Row = Omit<Message, "text">;
 
-const columns = (sql: Sql) => sql`id, session_id, turn_id, role, author, model, parts, pending, parent_id, created_at`;
+const columns = (sql: Sql) => sql`id, session_id, turn_id, role, model, parts, pending, parent_id, created_at,
+  coalesce(author, case role when 'assistant' then (select '@' || agent from turns where id = turn_id) end) as author`;
 const withText = (row: Row): Message => ({ ...row, text: textOf(row.parts) });
 
 // Pending messages are listed after the chain, however long it grows.
@@ -69,8 +70,8 @@ export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRe
     const knownHead = known?.messages.at(-1)?.id ?? null;
     return {
       query: sql`
-        select id, turn_id, role, model, parts, parent_id, octet_length(parts::text) as size
-        from chain(${sessionId}, ${knownHead}::uuid) order by depth`,
+        select id, turn_id, heard.role, heard.author, model, heard.parts, parent_id, octet_length(m.parts::text) as size
+        from chain(${sessionId}, ${knownHead}::uuid) m, as_heard(m) heard order by depth`,
       history(rows, headId) {
         const base = known && (rows[0] ? rows[0].parentId : headId) === knownHead ? known : { messages: [], size: 500 };
         const messages = [...base.messages, ...rows];

@@ -19,8 +19,10 @@ const requireIdle = (sql: Sql, sessionId: string): Query => sql`
 
 async function moveHead(db: Db, sessionId: string, undo: boolean, move: Query): Promise<Move | undefined> {
   const { sql } = db;
-  const [, [moved]] = await changeSession(db, { sessionId }, [
+  const [, , [moved]] = await changeSession(db, { sessionId }, [
     requireIdle(sql, sessionId),
+    sql`select refuse(409, 'batch_active', format('The batch "%s" is still running. Wait for it or cancel it first.', id))
+      from batches where session_id = ${sessionId} and ended_at is null`,
     sql<Move[]>`
       with ${move}, moved as (update sessions s set head_id = move.head_id from move where s.id = ${sessionId})
       select head_id, since::text, moved_at::text from move`,

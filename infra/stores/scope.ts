@@ -6,7 +6,7 @@ export type Scope = { userId: string } | "everyone";
 
 /**
  * The one rule of visibility, as a condition on a column that holds a session's id:
- * a user sees the sessions that they own or are a member of, and what is in them.
+ * a user sees the sessions that they own or are a member of, what is in them, and their tasks' sessions.
  */
 export const visible = (sql: Sql, scope: Scope, column: string): Query =>
   scope === "everyone"
@@ -14,6 +14,8 @@ export const visible = (sql: Sql, scope: Scope, column: string): Query =>
     : sql`exists (select from (
         select id from sessions where user_id = ${scope.userId}
         union all select session_id from session_members where user_id = ${scope.userId}
+        union all select task.id from session_members m join sessions task on task.parent_id = m.session_id
+          where m.user_id = ${scope.userId}
       ) mine where mine.id = ${sql(column)})`;
 
 /** Rolls the transaction back with a 404 unless the session is visible. */

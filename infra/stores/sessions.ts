@@ -3,13 +3,14 @@ import { found, Refusal } from "../../schema/refusal.ts";
 import type { NewSessionFields, Session, SessionFields } from "../../schema/session.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
+import { liveTree, wakeTree } from "./batch-control.ts";
 import { ensureUser } from "./keys.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 import { chooseWorkspace } from "./workspaces.ts";
 
 const sessions = (sql: Sql, scope: Scope) => sql`
   select ordinal, id, user_id, agent, model, title, locale, permission_mode, reviewer, plan_mode, profile, set_by_admin,
-    context, workspace_id, created_at, updated_at
+    context, workspace_id, parent_id, created_at, updated_at
   from sessions s where ${visible(sql, scope, "s.id")}`;
 
 export function insertSession(sql: Sql, id: string, userId: string, fields: NewSessionFields): Query[] {
@@ -30,7 +31,7 @@ export const getSession = async (sql: Sql, scope: Scope, id: string): Promise<Se
   found(await one<Session>(sql`${sessions(sql, scope)} and id = ${id}`), "session", id);
 
 export const listSessions = (sql: Sql, scope: Scope, query: PageQuery): Promise<Page<Session>> =>
-  paged(sql, sessions(sql, scope), query, "newest first");
+  paged(sql, sql`${sessions(sql, scope)} and parent_id is null`, query, "newest first");
 
 /** Members talk in a session, and only its owner changes or deletes it. */
 export async function requireOwner(sql: Sql, userId: string, id: string): Promise<void> {
@@ -48,10 +49,12 @@ export async function updateSession(sql: Sql, userId: string, id: string, fields
 export async function deleteSession(db: Db, userId: string, id: string): Promise<void> {
   const { sql } = db;
   await requireOwner(sql, userId, id);
-  const [active] = await changeSession(db, { sessionId: id, movesTurns: true }, [
+  const [turns, batches, active] = await changeSession(db, { sessionId: id, movesTurns: true }, [
+    ...liveTree(sql, id),
     sql<{ id: string }[]>`select id from turns where session_id = ${id} and active`,
     sql`delete from sessions where id = ${id}`,
   ]);
+  wakeTree(db, [turns, batches]);
   for (const turn of active) db.afterCommit(() => void db.dispatcher.signal(turn.id, "wake"));
 }
 

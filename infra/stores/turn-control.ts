@@ -8,6 +8,7 @@ import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
+import { wakeStopped } from "./batch-control.ts";
 import { refuseIfRewound } from "./rewinds.ts";
 import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
@@ -80,6 +81,7 @@ export async function cancelTurn(db: Db, turn: TurnRef, { signal = true } = {}):
 const cancelGraceMs = 1300;
 
 function followCancel(db: Db, turn: TurnRef, signal = true): void {
+  wakeStopped(db, turn.sessionId);
   db.afterCommit((committed) => {
     if (signal) void db.dispatcher.signal(turn.turnId, "cancel");
     // For when the tool's worker is gone. Should this process go too, the reconciler does it.
@@ -109,6 +111,7 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
     sql`select refuse(409, 'session_moved_on', format('The session has gone on with the turn "%s".', later.id))
       from turns t join turns later using (session_id) where t.id = ${turnId} and later.started_at > t.started_at`,
     refuseIfRewound(sql, turnId),
+    sql`select refuse_task_session(${sessionId})`,
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
     sql`update turns set resumes = ${turnId}, output_schema = (select output_schema from turns where id = ${turnId})
       where id = ${id}`,

@@ -1,3 +1,5 @@
+import type { BatchRef } from "../../schema/batch-workflow.ts";
+import type { BatchKind } from "../../schema/batch.ts";
 import type { ClientTool } from "../../schema/client-tool.ts";
 import type { PermissionMode, Reviewer } from "../../schema/config/permissions.ts";
 import type { ProfileName } from "../../schema/config/profiles.ts";
@@ -33,6 +35,12 @@ export interface TurnState extends TurnRef {
   steered: boolean;
   writer: string | null;
   headId: string | null;
+  /** Set for a task, whose permissions and context here are those that its parent session has now. */
+  task: { kind: BatchKind; parentAgent: string } | null;
+  /** Set in a room. */
+  specialists: string[] | null;
+  /** The turn's batches whose workflows it has yet to start. */
+  batches: BatchRef[] | null;
 }
 
 /** Gives no row when the session was deleted. */
@@ -42,9 +50,10 @@ export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sq
     s.reviewer, s.plan_mode, s.remembered, (select client_tools from messages
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
     (select json_build_object('id', id, 'folder', folder) from workspaces where id = s.workspace_id) as workspace,
-    s.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
+    p.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
     has_steers(s.id) as steered, s.writer, s.head_id
-  from turns t join sessions s on s.id = t.session_id where t.id = ${turnId}`;
+  from turns t join sessions s on s.id = t.session_id join sessions p on p.id = coalesce(s.parent_id, s.id)
+  where t.id = ${turnId}`;
 
 /** Changes the turn's session, and says how the turn stands at the end of that transaction. */
 export async function changeTurn(

@@ -32,7 +32,7 @@ export function readStanding(sql: Sql, budgets: Budgets, of: { userId?: string; 
   const perUser = userPerDay || Object.keys(users).length > 0;
   return sql`
     select u.id as user_id, exists (select from suspensions where user_id = u.id) as suspended,
-      ${sum(turn && of.turnId, () => sql`model_requests where turn_id = ${of.turnId!}`)} as turn,
+      ${sum(turn && of.turnId, () => sql`model_requests where turn_id in (select turn_tree(${of.turnId!}))`)} as turn,
       ${sum(perUser, () => sql`usage_totals where user_id = u.id and day = ${today(sql)}`)} as user,
       ${sum(instance, () => sql`usage_totals where user_id = '' and day >= ${since()}`)} as instance
     from (select coalesce(${of.userId ?? null}::text, (select user_id from turns where id = ${of.turnId ?? null})) as id) u`;

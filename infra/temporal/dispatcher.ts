@@ -8,6 +8,7 @@ import {
 } from "../../schema/workflow.ts";
 import { callDeadlineMs, priorities, searchAttributes, workflowTaskTimeout } from "../../temporal.config.ts";
 import { log } from "../log.ts";
+import { type BatchDispatcher, batchDispatcher } from "./batch-dispatcher.ts";
 
 export interface TurnStart extends TurnRef {
   userId: string;
@@ -17,7 +18,7 @@ export interface TurnStart extends TurnRef {
 }
 
 /** Tells Temporal what Postgres has committed. No method throws: the reconciler repeats what did not arrive. */
-export interface Dispatcher {
+export interface Dispatcher extends BatchDispatcher {
   start(turn: TurnStart): Promise<boolean>;
   signal(turnId: string, signal: TurnSignal, payload?: SignalPayload): Promise<boolean>;
 }
@@ -54,6 +55,7 @@ export function createDispatcher(
     );
 
   return {
+    ...batchDispatcher(attempt, taskQueue),
     start(turn) {
       const { turnId, sessionId, userId, agent } = turn;
       return attempt(turnId, WorkflowExecutionAlreadyStartedError, (client) =>

@@ -23,6 +23,9 @@ const session = await perdure.session(script, { as: owner, title: "PRIVATE" });
 const { messageId, turnId } = await session.send("PRIVATE");
 const events = await session.until("approval.requested");
 
+const room = await owner.post("/v1/rooms", { title: "PRIVATE" });
+const batch = await owner.post("/v1/batches", { sessionId: room.id, tasks: [{ key: "a", prompt: "PRIVATE" }] });
+
 /** One object of the owner's for each kind of path. A new kind must be added here. */
 const ids = {
   // Named, not numbered. tests/skills has the case of two users.
@@ -36,6 +39,8 @@ const ids = {
   workspaces: (await owner.get(`/v1/sessions/${session.id}`)).workspaceId,
   messages: messageId,
   turns: turnId,
+  rooms: room.id,
+  batches: batch.id,
   approvals: events.at(-1).approvalId,
   blobs: events.find(({ blobId }) => blobId).blobId,
 };

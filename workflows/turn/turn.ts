@@ -2,6 +2,7 @@ import { ApplicationFailure, CancellationScope, continueAsNew, workflowInfo } fr
 import type { EndStatus } from "../../schema/turn.ts";
 import type { Ended, TurnInput } from "../../schema/workflow.ts";
 import { maxHistoryLength } from "../../temporal.config.ts";
+import { reportWhenAsked } from "../batch/links.ts";
 import { callModel } from "./call-model.ts";
 import { runCalls } from "./run-calls.ts";
 import { TurnRun } from "./turn-run.ts";
@@ -21,9 +22,11 @@ async function loop(run: TurnRun): Promise<Ended | undefined> {
 
 export async function turn(input: TurnInput): Promise<EndStatus> {
   const run = new TurnRun(input);
+  const reportToBatch = reportWhenAsked();
   // Cancelling the workflow cancels the turn's row, and the loop then sees that like any other cancel.
   const ended = await CancellationScope.nonCancellable(() => run.whileServingOperators(() => loop(run)));
   if (!ended) return continueAsNew<typeof turn>(run.carriedOver());
+  await reportToBatch();
   if (ended.status === "failed")
     throw ApplicationFailure.nonRetryable(`The turn failed: ${ended.reason}`, ended.reason);
   return ended.status;

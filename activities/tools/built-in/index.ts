@@ -1,4 +1,5 @@
 import { automationTools } from "../../automations/tools.ts";
+import { delegationTools } from "../../delegation/tools.ts";
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
 import { skillCopyTool, skillTool } from "../../skills/tools.ts";
@@ -19,4 +20,5 @@ export const builtInTools: Tool[] = [
   webSearch,
   skillTool,
   skillCopyTool,
+  ...delegationTools,
 ];

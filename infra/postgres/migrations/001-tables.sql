@@ -44,6 +44,10 @@ create table sessions (
   remembered jsonb not null default '{}',
   context json not null,
   workspace_id uuid not null,
+  -- Set on a task's session.
+  parent_id uuid references sessions on delete cascade,
+  -- The invited agents. Set on a room, and on nothing else.
+  specialists text[],
   head_id uuid,
   last_event bigint not null default 0,
   pruned_event bigint not null default 0,
@@ -55,6 +59,7 @@ create table sessions (
   updated_at timestamptz not null default now()
 ) with (fillfactor = 70);
 create index on sessions (user_id, ordinal);
+create index on sessions (parent_id) where parent_id is not null;
 
 create table session_members (
   session_id uuid not null references sessions on delete cascade,
@@ -75,6 +80,9 @@ create table turns (
   -- Interrupts and late steers go ahead of the queue.
   urgent boolean not null default false,
   resumes uuid,
+  -- Set on a task's turn and on a callback turn. The turns under one root share its budget.
+  batch_id uuid,
+  root_id uuid,
   output_schema json,
   -- What adaptive routing picked, where nobody had chosen.
   routed_model text,
@@ -96,6 +104,8 @@ create unique index one_active_turn on turns (session_id) where active;
 create index on turns (session_id, ordinal);
 create index on turns (session_id) where status = 'queued';
 create index on turns (status, ordinal);
+create index on turns (batch_id) where batch_id is not null;
+create index on turns (root_id) where root_id is not null;
 create index on turns (check_at) where check_at is not null;
 
 -- A message is pending until it gets its parent and depth. After that it never changes.
@@ -106,6 +116,7 @@ create table messages (
   turn_id uuid,
   role text not null,
   author text,
+  from_specialist boolean not null default false,
   model text,
   parts json not null,
   client_tools json,

@@ -19,12 +19,17 @@ $$;
 
 create function append_event(p_session uuid, p_turn uuid, p_type text, p_data json default '{}')
 returns void language plpgsql as $$
+declare
+  v_parent uuid;
 begin
   with numbered as (
-    update sessions set last_event = last_event + 1, updated_at = now() where id = p_session returning last_event
+    update sessions set last_event = last_event + 1, updated_at = now() where id = p_session returning last_event, parent_id
+  ), inserted as (
+    insert into events (session_id, sequence, turn_id, type, data)
+    select p_session, last_event, p_turn, p_type, p_data from numbered
   )
-  insert into events (session_id, sequence, turn_id, type, data)
-  select p_session, last_event, p_turn, p_type, p_data from numbered;
+  select parent_id into v_parent from numbered;
+  if v_parent is not null then perform relay_event(v_parent, p_session, p_turn, p_type, p_data); end if;
 end $$;
 
 -- Writes one delta for each of many sessions, and returns the current writer of those that it could lock.

@@ -154,6 +154,8 @@ end $$;
 
 create function cancel_turn(p_turn uuid) returns void language plpgsql as $$
 begin
+  -- Also when the turn has ended.
+  perform cancel_batch(id) from (select id from batches where turn_id = p_turn order by ordinal desc) started;
   update turns set cancel_requested_at = now() where id = p_turn and ended_at is null and cancel_requested_at is null;
   if not found then return; end if;
   perform expect_signal(id) from turns where id = p_turn and active;
@@ -171,6 +173,7 @@ declare
   v_active turns;
   v_steer boolean;
 begin
+  perform refuse_task_session(p_session);
   select * into v_active from turns where session_id = p_session and active;
   active_turn_id := v_active.id;
   after_event := (select last_event from sessions where id = p_session);

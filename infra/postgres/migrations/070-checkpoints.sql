@@ -59,6 +59,7 @@ declare
   m messages;
   b blobs;
 begin
+  perform refuse_task_session(p_session);
   insert into sessions select fork.* from sessions s, jsonb_populate_record(s, jsonb_build_object(
     'id', p_fork, 'ordinal', nextval('ordinals'), 'head_id', copy_id(p_fork, p_head), 'last_event', 0,
     'pruned_event', 0, 'writer', null, 'written', 0, 'created_at', now(), 'updated_at', now(),

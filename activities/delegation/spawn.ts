@@ -1,0 +1,33 @@
+import type { Backend } from "../../infra/backend.ts";
+import { patiently } from "../../infra/postgres/errors.ts";
+import { createBatch } from "../../infra/stores/batch-control.ts";
+import type { BatchKind, NewTask } from "../../schema/batch.ts";
+import type { Config, ToolContext } from "../../schema/config.ts";
+import { Refusal } from "../../schema/refusal.ts";
+import { describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
+
+export function checkAgent(config: Config, field: string, agent: string | undefined): void {
+  if (agent === undefined || findAgent(config, agent)) return;
+  const known = Object.keys(config.agents).join(", ");
+  throw new Refusal(400, "unknown_agent", `${field}: There is no agent "${agent}". The config has ${known}.`);
+}
+
+/** Refuses an agent or a model that the config lacks. */
+export function checkTasks(config: Config, tasks: readonly NewTask[]): void {
+  for (const [index, { key, agent, model }] of tasks.entries()) {
+    checkAgent(config, `tasks.${index}.agent (task "${key}")`, agent);
+    if (model && !findModel(config, model)) {
+      const message = `tasks.${index}.model (task "${key}"): ${describeUnknownModel(config, model)}`;
+      throw new Refusal(400, "unknown_model", message);
+    }
+  }
+}
+
+/** Makes a tool call's batch, once, and gives what the model is told. */
+export async function spawn({ db, config }: Backend, context: ToolContext, kind: BatchKind, tasks: NewTask[]) {
+  const { sessionId, userId, turnId, idempotencyKey: cause } = context;
+  checkTasks(config.current, tasks);
+  const batch = { sessionId, userId, turnId, cause, kind, tasks };
+  const id = await patiently(() => createBatch(db, config.current.limits, batch), context.signal);
+  return `Started as the batch ${id}. A message will bring you the results when it has ended. Do not wait or poll: finish your turn.`;
+}
