@@ -1,6 +1,7 @@
 import type { Backend } from "../../infra/backend.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { createBatch } from "../../infra/stores/batch-control.ts";
+import { turnState } from "../../infra/stores/turn-state.ts";
 import type { BatchKind, NewTask } from "../../schema/batch.ts";
 import type { Config, ToolContext } from "../../schema/config.ts";
 import { Refusal } from "../../schema/refusal.ts";
@@ -30,4 +31,10 @@ export async function spawn({ db, config }: Backend, context: ToolContext, kind:
   const batch = { sessionId, userId, turnId, cause, kind, tasks };
   const id = await patiently(() => createBatch(db, config.current.limits, batch), context.signal);
   return `Started as the batch ${id}. A message will bring you the results when it has ended. Do not wait or poll: finish your turn.`;
+}
+
+/** Runs a skill as a task. Inside a task, which cannot spawn, it gives the skill's text like any other skill's. */
+export async function forkSkill(backend: Backend, context: ToolContext, task: Omit<NewTask, "dependsOn">) {
+  const [state] = await turnState(backend.db.sql, context);
+  return state?.task ? task.prompt : spawn(backend, context, "subagents", [{ ...task, dependsOn: [] }]);
 }

@@ -17,6 +17,8 @@ type Place = Pick<SkillPlace, "file" | "folder" | "name">;
 export interface SkillScope {
   userId: string;
   workspace?: Pick<WorkspaceRecord, "id" | "folder">;
+  /** Set in a room, which no member's own skills may reach. */
+  specialists?: string[] | null;
 }
 
 /** Beside the workspaces, since every process shares that folder. */
@@ -60,7 +62,10 @@ const usualPlaces = async (bounds: Workspace, base: string): Promise<Place[]> =>
 ];
 
 /** Costs three `stat` calls when there are no skills. */
-async function findPlaces(installation: Installation, { userId, workspace }: SkillScope): Promise<SkillPlace[]> {
+async function findPlaces(
+  installation: Installation,
+  { userId, workspace, specialists }: SkillScope,
+): Promise<SkillPlace[]> {
   const { home, config } = installation;
   const places: SkillPlace[] = [];
   const add = (source: SkillPlace["source"], bounds: Workspace, found: Place[]) =>
@@ -75,7 +80,7 @@ async function findPlaces(installation: Installation, { userId, workspace }: Ski
       if (!(error instanceof Refusal)) throw error;
     }
   }
-  if (existsSync(installedFolder(home, userId))) {
+  if (!specialists && existsSync(installedFolder(home, userId))) {
     const bounds = boundsAt(realPath(installedFolder(home, userId)));
     add("installed", bounds, await skillsIn(bounds, "."));
   }

@@ -4,7 +4,10 @@ import { cleanText } from "../../schema/clean.ts";
 import { describeIssues } from "../../schema/refusal.ts";
 import { type Skill, skillName } from "../../schema/skill.ts";
 
-export type ParsedSkill = Omit<Skill, "source" | "error"> & { body: string };
+export type ParsedSkill = Omit<Skill, "source" | "error"> & {
+  body: string;
+  /** Set when it runs as a task. */ fork?: { agent?: string };
+};
 
 const maxFrontMatterChars = 16_000;
 
@@ -13,6 +16,8 @@ const frontMatter = z.object(
     name: z.string().optional(),
     description: z.string().optional(),
     "disable-model-invocation": z.stringbool().default(false),
+    context: z.string().optional(),
+    agent: z.string().optional(),
     "user-invocable": z.stringbool().default(true),
   },
   "Expected lines such as `name: value`",
@@ -50,5 +55,6 @@ export function parseSkill(source: string, ownName: string): ParsedSkill {
     modelInvocable: !fields["disable-model-invocation"],
     userInvocable: fields["user-invocable"],
     body,
+    ...(fields.context === "fork" && { fork: { agent: fields.agent } }),
   };
 }

@@ -4,6 +4,7 @@ import type { Skill } from "../../schema/skill.ts";
 import { openFile } from "../workspace/files.ts";
 import { resolvePath } from "../workspace/resolve-path.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import type { ParsedSkill } from "./parse-skill.ts";
 
 /** Where a skill is said to be. No link may lead out of `bounds`. */
 export interface SkillPlace {
@@ -16,7 +17,7 @@ export interface SkillPlace {
   name: string;
 }
 
-export type FoundSkill = SkillPlace & Skill & { body: string };
+export type FoundSkill = SkillPlace & Skill & ParsedSkill;
 
 const maxTextBytes = 256 * 1024;
 
@@ -31,7 +32,7 @@ export async function readText(bounds: Workspace, path: string): Promise<string>
   return new TextDecoder().decode(buffer.subarray(0, bytesRead));
 }
 
-type Reading = Omit<Skill, "source"> & { body: string };
+type Reading = Omit<Skill, "source"> & ParsedSkill;
 
 const readings = new LRUCache<string, Reading>({
   maxSize: 16 * 1024 * 1024,

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
+import { turnState } from "../../infra/stores/turn-state.ts";
 import { userInput } from "../../infra/stores/user-input.ts";
-import { sessionWorkspace } from "../../infra/stores/workspaces.ts";
 import type { ToolContext } from "../../schema/config.ts";
+import { forkSkill } from "../delegation/spawn.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { workspaceOf } from "../workspace/workspace.ts";
 import { bundleOf, copyBundle, listBundle } from "./bundle.ts";
@@ -13,8 +14,8 @@ import { fillArguments, slashCall } from "./slash.ts";
 const maxFilesNamed = 40;
 
 async function usableSkill(name: string, context: ToolContext, backend: Backend): Promise<FoundSkill> {
-  const workspace = await sessionWorkspace(backend.db.sql, context.sessionId);
-  const skills = await findSkills(backend, { userId: context.userId, workspace });
+  const [state] = await turnState(backend.db.sql, context);
+  const skills = state ? await findSkills(backend, state) : [];
   const skill = skills.find((each) => each.name === name);
   if (!skill) {
     const names = skills.filter(({ modelInvocable }) => modelInvocable).map((each) => each.name);
@@ -51,7 +52,8 @@ export const skillTool = defineBuiltIn({
   async execute({ name, arguments: given = "", file }, context, backend) {
     const skill = await usableSkill(name, context, backend);
     if (file) return readText(bundleOf(skill), file);
-    return fillArguments(skill.body, given, skill.folder === undefined) + (await describeFiles(skill));
+    const text = fillArguments(skill.body, given, skill.folder === undefined) + (await describeFiles(skill));
+    return skill.fork ? forkSkill(backend, context, { key: name, prompt: text, ...skill.fork }) : text;
   },
 });
 

@@ -35,7 +35,7 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const { limits } = config;
   const id = randomUUID();
   const begun = await beginStep(deps, attempt, { id, model: ref.model, deadlineMs: limits.modelIdleTimeout }, shutdown);
-  if (!begun) return storedOutcome(deps, attempt);
+  if (!begun || (await handOver(deps, begun, id))) return storedOutcome(deps, attempt);
   const open = await routeTurn(deps, config, begun);
 
   const route = routeStep(config, open, ref.avoid ?? []);

@@ -4,6 +4,7 @@ import { byId, wholeNumber } from "../../schema/common.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { eventStream, frame } from "../event-stream.ts";
+import { followWhileVisible } from "../follow-while-visible.ts";
 import { validate } from "../input.ts";
 import { route } from "../route.ts";
 
@@ -37,7 +38,7 @@ export const eventRoutes = [
     },
     respond(after, call) {
       async function* frames() {
-        for await (const events of call.follow(call.params.id, after, call.signal)) yield events.map(frame).join("");
+        for await (const events of followWhileVisible(call, call.params.id, after)) yield events.map(frame).join("");
       }
       return eventStream(call, frames());
     },

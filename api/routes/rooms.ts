@@ -1,8 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { checkAgent } from "../../activities/delegation/spawn.ts";
 import { auditSettings, vetSettings } from "../../activities/permissions/session-settings.ts";
-import { changeSession } from "../../infra/postgres/db.ts";
-import { getRoom, listRooms, removeMember, setCompany } from "../../infra/stores/rooms.ts";
+import { changeRoom, getRoom, listRooms, removeMember, setCompany } from "../../infra/stores/rooms.ts";
 import { insertSession, requireOwner } from "../../infra/stores/sessions.ts";
 import { byId, page, pageQuery } from "../../schema/common.ts";
 import { Refusal } from "../../schema/refusal.ts";
@@ -65,7 +64,7 @@ export const roomRoutes = [
       await getRoom(db.sql, caller, params.id);
       await requireOwner(db.sql, caller.userId, params.id);
       checkSpecialists(call, body.specialists);
-      await changeSession(db, { sessionId: params.id }, setCompany(db.sql, params.id, body));
+      await changeRoom(db, params.id, setCompany(db.sql, params.id, body));
       return getRoom(db.sql, caller, params.id);
     },
   }),
@@ -79,7 +78,7 @@ export const roomRoutes = [
       const { owner } = await getRoom(db.sql, caller, params.id);
       if (owner === caller.userId)
         throw new Refusal(409, "is_owner", "The owner cannot leave. Delete the session instead.");
-      await changeSession(db, { sessionId: params.id }, [removeMember(db.sql, params.id, caller.userId)]);
+      await changeRoom(db, params.id, [removeMember(db.sql, params.id, caller.userId)]);
     },
   }),
 ];

@@ -3,6 +3,7 @@ import type { Page, PageQuery } from "../../schema/common.ts";
 import { found } from "../../schema/refusal.ts";
 import type { Room, RoomChange } from "../../schema/room.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
+import { changeSession, type Db } from "../postgres/db.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 
 const rooms = (sql: Sql, scope: Scope) => sql`
@@ -30,6 +31,11 @@ export const setCompany = (sql: Sql, id: string, { members, specialists }: RoomC
       ]
     : []),
 ];
+
+/** Also makes the streams of those who are no longer members end. */
+export async function changeRoom(db: Db, id: string, queries: Query[]): Promise<void> {
+  await changeSession(db, { sessionId: id }, [...queries, db.sql`select append_event(${id}, null, 'room.changed')`]);
+}
 
 export const removeMember = (sql: Sql, id: string, userId: string): Query =>
   sql`delete from session_members where session_id = ${id} and user_id = ${userId}`;

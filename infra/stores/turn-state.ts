@@ -45,9 +45,13 @@ export interface TurnState extends TurnRef {
 
 /** Gives no row when the session was deleted. */
 export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sql`
-  select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model, s.permission_mode,
+  select t.id as turn_id, t.session_id, t.user_id, t.agent, t.model, s.model as session_model,
+    case when p.plan_mode and p.id <> s.id then 'explore' else p.permission_mode end as permission_mode,
+    (select json_build_object('kind', kind, 'parentAgent', agent) from batches where id = t.batch_id and p.id <> s.id) as task,
+    (select json_agg(json_build_object('batchId', id, 'round', round, 'kind', kind, 'sessionId', session_id, 'userId', user_id))
+      from batches where turn_id = t.id and round = 1 and not has_workflow and ended_at is null) as batches,
     t.routed_model, t.output_schema, coalesce(s.profile, t.routed_profile) as profile,
-    s.reviewer, s.plan_mode, s.remembered, (select client_tools from messages
+    p.specialists, p.reviewer, s.plan_mode, s.remembered || p.remembered as remembered, (select client_tools from messages
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
     (select json_build_object('id', id, 'folder', folder) from workspaces where id = s.workspace_id) as workspace,
     p.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,

@@ -124,8 +124,11 @@ begin
     from tasks where batch_id = b.id)
   where id = b.id returning * into b;
   if b.status <> 'cancelled' then perform report_batch(b); end if;
-  perform append_event(b.session_id, null, 'batch.ended', json_build_object(
-    'batchId', b.id, 'status', b.status, 'callbackTurnId', (select callback_turn_id from batches where id = b.id)));
+  select * into b from batches where id = b.id;
+  perform append_event(b.session_id, null, 'batch.ended',
+    json_build_object('batchId', b.id, 'status', b.status, 'callbackTurnId', b.callback_turn_id));
+  perform enqueue_event(b.user_id, 'batch.ended', json_build_object('batchId', b.id, 'sessionId', b.session_id,
+    'kind', b.kind, 'status', b.status, 'callbackTurnId', b.callback_turn_id), b.session_id);
 end $$;
 
 -- Starts no more tasks and stops those that run.
