@@ -59,10 +59,10 @@ export async function changeSession<const Queries extends readonly Query[]>(
   const activated = movesTurns ? (results.pop() as TurnStart[]) : [];
   db.afterCommit(() => {
     for (const turn of activated) void db.dispatcher.start(turn);
+    const [parent, child] = results[first.length] as { id: string }[];
+    if (child) db.wakeups.publishSoon(eventsTopic(parent!.id));
     if (!movesTurns) return db.wakeups.publishSoon(eventsTopic(sessionId));
     db.wakeups.publish(eventsTopic(sessionId));
-    const [parent, child] = results[first.length] as { id: string }[];
-    if (child) db.wakeups.publish(eventsTopic(parent!.id));
     db.wakeups.publish(turnsTopic(sessionId));
   });
   return results.slice(first.length + 1) as never;
