@@ -75,7 +75,8 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
     else if (event.type === "tool.output") screen.note(event.text.trimEnd());
     else if (event.type === "tool.finished" && event.status !== "ok")
       screen.note(`  ${event.status}: ${event.output.slice(0, 200)}`);
-    else if (event.type === "batch.started") screen.note(`To follow it: perdure batches show ${event.batchId} --wait 240`);
+    else if (event.type === "batch.started")
+      screen.note(`To follow it: perdure batches show ${event.batchId} --wait 240`);
     else if (event.type === "approval.requested") prompts.add(event);
     else if (event.type === "approval.resolved") prompts.drop(event.approvalId);
     else if (event.type === "turn.waiting" && !["approval", "answer"].includes(event.waitingFor)) {

@@ -1,11 +1,14 @@
 import type { TurnState } from "../../infra/stores/turn-state.ts";
 import type { Config } from "../../schema/config.ts";
 import type { HistoryMessage } from "../../schema/message.ts";
+import { automationTools } from "../automations/tools.ts";
 import { findAgent } from "../routing/models.ts";
 import { oneLine } from "../tools/catalog/family.ts";
 import { selectTools } from "../tools/catalog/select-tools.ts";
 import type { Tool } from "../tools/tool.ts";
 import { delegate, delegationTools } from "./tools.ts";
+
+const handsWorkOn = new Set([...delegationTools, ...automationTools].map(({ name }) => name));
 
 /** The agents that this turn can hand work to. In a room, only those that are invited. */
 export const specialistsOf = (config: Config, { agent, specialists, task }: TurnState): string[] =>
@@ -14,9 +17,7 @@ export const specialistsOf = (config: Config, { agent, specialists, task }: Turn
 /** A task gets only those of its agent's tools that its parent has too, and none that hands work on. */
 export function delegatedTools(config: Config, state: TurnState, tools: Map<string, Tool>): Tool[] {
   if (state.task) {
-    const kept = [...tools.values()].filter(
-      ({ name }) => name !== "tool_catalog_expand" && !delegationTools.some((tool) => tool.name === name),
-    );
+    const kept = [...tools.values()].filter(({ name }) => name !== "tool_catalog_expand" && !handsWorkOn.has(name));
     const { tools: entries } = findAgent(config, state.task.parentAgent) ?? { tools: [] };
     return [...selectTools({ tools: kept, entries, defined: [] }, config.toolCatalog).values()];
   }
