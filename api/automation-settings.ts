@@ -44,6 +44,7 @@ export async function firstSettings(
   if (!sessionId) return vetted(call, fields);
   if (session === "fresh") throw new Refusal(400, "invalid_request", 'session: With sessionId it is "continuing".');
   await requireOwner(call.db.sql, call.caller.userId, sessionId);
+  await call.db.sql`select refuse_task_session(${sessionId})`;
   refuseSettings(fields, sessionId);
   return { ...(await settingsOfSession(call.db.sql, sessionId)) };
 }

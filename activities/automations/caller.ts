@@ -12,7 +12,7 @@ export async function callerSettings({ db: { sql }, config }: Backend, context: 
   const [[state], settings, own] = await Promise.all([
     turnState(sql, context),
     settingsOfSession(sql, sessionId),
-    sql`select from sessions where id = ${sessionId} and user_id = ${userId}
+    sql`select from sessions where id = ${sessionId} and user_id = ${userId} and specialists is null
       and not exists (select from session_members where session_id = ${sessionId} and user_id <> ${userId})`,
   ]);
   if (!state || own.length === 0) throw new Error("Automations can be managed only in a user's own, unshared session.");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { changeSession } from "../../infra/postgres/db.ts";
+import { runOfTurn } from "../../infra/stores/automations.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 
 const maxPerTurn = 20;
@@ -19,7 +20,7 @@ export const notify = defineBuiltIn({
         where (select count(*) from notifications
           where session_id = ${sessionId} and turn_id = ${turnId} and cause <> ${idempotencyKey}) >= ${maxPerTurn}`,
       db.sql`select notify_user(${turnId}, ${idempotencyKey}, ${title ?? null}, ${text},
-        (select automation_id from automation_runs where turn_id = ${turnId}))`,
+        (${runOfTurn(db.sql, turnId)}))`,
     ]);
     return "The notification is in the user's inbox.";
   },

@@ -69,6 +69,7 @@ export const listRuns = (sql: Sql, automationId: string, query: Filter): Promise
 export const getRun = async (sql: Sql, automationId: string, id: string): Promise<AutomationRun> =>
   (await one<AutomationRun>(sql`${runs(sql, automationId)} and id = ${id}`))!;
 
-/** Has a row if the turn is a run's. */
-export const runOfTurn = (sql: Sql, turnId: string): Query =>
-  sql`select from automation_runs where turn_id = ${turnId}`;
+/** Has a row if the turn is a run's, or came of work that a run handed on. */
+export const runOfTurn = (sql: Sql, turnId: string): Query => sql`
+  select automation_id from automation_runs
+  where turn_id = (select coalesce(root_id, id) from turns where id = ${turnId})`;

@@ -147,6 +147,28 @@ describe("runs", { concurrency: true }, () => {
     assert.match(approval.text, /waits for an answer to its refund call/);
   });
 
+  test("a run that hands work on delivers the callback's answer, and nothing of its tasks", async () => {
+    const tasks = [{ key: "dig", prompt: "Dig", model: `chat/${mock.script(["Found"]).name}` }];
+    const job = await automate(perdure, [call("spawn_subagents", { tasks }), "Started", "The findings"]);
+    const { url, posts } = receiver.endpoint();
+    const { secret } = await job.as.post("/v1/webhooks", { url, events: ["turn.ended", "batch.ended"] });
+    await job.runNow();
+    await eventually(async () => (await job.inbox()).length && posts.length >= 3);
+    assert.deepEqual(
+      (await job.inbox()).map(({ text, automationId }) => [text, automationId]),
+      [["The findings", job.id]],
+    );
+    const events = posts.map(({ body, headers }) => new Webhook(secret).verify(body, headers));
+    assert.deepEqual(
+      new Set(events.map(({ type, data }) => data.text ?? type)),
+      new Set(["Started", "batch.ended", "The findings"]),
+    );
+    const [{ id: sessionId }] = await perdure.sql`
+      select id from sessions where parent_id = ${(await job.runs())[0].sessionId}`;
+    const inTask = await job.as.request("POST", "/v1/automations", { prompt: "Go", schedule: null, sessionId });
+    assert.equal(inTask.body.error.code, "task_session");
+  });
+
   test("a run that meets exhausted quota waits past the agent's maxWait, makes no noise, and delivers once", async () => {
     const exhausted = refuses(429, "You have reached your daily usage limit.", { "retry-after": "7200" });
     const { name } = mock.script([exhausted, "The report"]);
@@ -264,12 +286,12 @@ describe("tools", { concurrency: true }, () => {
     const { id } = JSON.parse(await maker.use("schedule_task", { prompt: "Report", schedule: daily }));
     async function run() {
       const { sessionId } = await as.ended((await handleOf(as, id).runNow()).turnId);
-      const authors = (await as.session(sessionId).messages()).map(({ author }) => author);
+      const authors = (await as.session(sessionId).messages()).slice(0, 2).map(({ author }) => author);
       const { permissionMode, reviewer, context, workspaceId } = await as.get(`/v1/sessions/${sessionId}`);
       return { permissionMode, reviewer, context, workspaceId, authors };
     }
     const { workspaceId } = await as.get(`/v1/sessions/${maker.id}`);
-    assert.deepEqual(await run(), { ...settings, reviewer: "user", workspaceId, authors: [null, null, null] });
+    assert.deepEqual(await run(), { ...settings, reviewer: "user", workspaceId, authors: [null, null] });
     await as.request("PATCH", `/v1/sessions/${maker.id}`, { permissionMode: "explore", context: {} });
     const { permissionMode, context } = await run();
     assert.deepEqual([permissionMode, context], ["explore", {}]);

@@ -69,18 +69,21 @@ end $$;
 create trigger end_orphaned_run before update of turn_id on automation_runs for each row
 when (new.turn_id is null and new.ended_at is null) execute function end_orphaned_run();
 
--- Ends the run that a turn belongs to, and tells the user of it unless it has nothing to say.
-create function end_run(r automation_runs, p_status text, p_error json) returns boolean language plpgsql as $$
+-- For a run's turn, or a callback turn that came of it: tells the user its answer, and says whether it had none.
+create function report_run(r automation_runs, t turns, p_status text, p_error json) returns boolean language plpgsql as $$
 declare
-  v_answer text := (select btrim(text, E' \t\r\n') from steps where turn_id = r.turn_id order by step desc limit 1);
+  v_answer text := (select btrim(text, E' \t\r\n') from steps where turn_id = t.id order by step desc limit 1);
   v_silent boolean := p_status = 'completed' and coalesce(v_answer, '') ~ '^[\s*_`"''.]*(NO_REPLY[\s*_`"''.]*)?$';
+  -- The answer is then the callback turn's to give.
+  v_handed_on boolean := p_status = 'completed' and exists (
+    select from batches where turn_id = t.id and (callback_turn_id is not null or coalesce(ended_at, cancel_requested_at) is null));
 begin
   update automation_runs set status = p_status, reason = p_error ->> 'reason', silent = v_silent, payload = null,
     ended_at = now(), check_at = now()
-  where id = r.id;
-  perform notify_user(r.turn_id, 'run', name,
+  where id = r.id and turn_id = t.id;
+  perform notify_user(t.id, 'run', name,
     case p_status when 'completed' then v_answer else 'The run failed. ' || coalesce(p_error ->> 'message', '') end, id)
-  from automations where id = r.automation_id and notify and not v_silent and p_status <> 'cancelled';
+  from automations where id = r.automation_id and notify and not (v_silent or v_handed_on or p_status = 'cancelled');
   return v_silent;
 end $$;
 
@@ -89,9 +92,13 @@ create function report_turn(t turns, p_status text, p_error json) returns void l
 declare
   r automation_runs;
 begin
-  select * into r from automation_runs where turn_id = t.id;
+  -- A task's turn is reported by its batch.
+  if t.batch_id is not null then
+    if (select parent_id from sessions where id = t.session_id) is not null then return; end if;
+  end if;
+  select * into r from automation_runs where turn_id = coalesce(t.root_id, t.id);
   if found then
-    if end_run(r, p_status, p_error) then return; end if;
+    if report_run(r, t, p_status, p_error) then return; end if;
   end if;
   if not exists (select from destinations where user_id = t.user_id) then return; end if;
   perform enqueue_event(t.user_id, 'turn.ended', json_build_object(
@@ -109,5 +116,6 @@ begin
   ), a.session_id);
   perform notify_user(a.turn_id, a.id::text, m.name,
     format('The run waits for an answer to its %s call (approval %s).', a.name, a.id), m.id)
-  from automation_runs r join automations m on m.id = r.automation_id where r.turn_id = a.turn_id and m.notify;
+  from automation_runs r join automations m on m.id = r.automation_id
+  where r.turn_id = (select coalesce(root_id, id) from turns where id = a.turn_id) and m.notify;
 end $$;
