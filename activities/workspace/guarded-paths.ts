@@ -1,9 +1,10 @@
-import { existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import type { LiveConfig } from "../../infra/config/live-config.ts";
 import { cacheFolder } from "../../infra/embedded/programs.ts";
+import { gitPaths } from "./git-paths.ts";
 import { isLink, isWithin, realPath } from "./real-path.ts";
 
 export interface Installation {
@@ -29,17 +30,14 @@ export const secretPaths = (installation: Installation): string[] => [
   ...configFiles(installation),
 ];
 
-/** Code that Perdure, or the user's own git, runs outside the sandbox. */
-const codePaths = (installation: Installation, root: string): string[] =>
+/** Code that Perdure runs outside the sandbox. */
+const codePaths = (installation: Installation): string[] =>
   [
     ...codeNames.split(" ").map((name) => join(codeFolder, name)),
     ...ancestry(codeFolder).filter((folder) => folder.endsWith(`${sep}node_modules`)),
     ...configFiles(installation).flatMap((file) => ancestry(dirname(file)).map((at) => join(at, "node_modules"))),
     process.execPath,
     cacheFolder(),
-    // In a linked worktree it is a file that says where the repository is.
-    join(root, statSync(join(root, ".git"), { throwIfNoEntry: false })?.isFile() ? ".git" : ".git/hooks"),
-    join(root, ".git/config"),
   ].filter((path) => existsSync(path));
 
 const ancestry = (path: string): string[] => (path === sep ? [] : [path, ...ancestry(dirname(path))]);
@@ -50,5 +48,5 @@ export function guardedPaths(installation: Installation, root: string): { hidden
   const secrets = secretPaths(installation);
   // A link cannot be pinned in place, so the folder that holds one on the way to a secret is.
   const holders = secrets.flatMap(ancestry).filter(isLink).map(dirname);
-  return { hidden: inside(secrets), readOnly: inside([...codePaths(installation, root), ...holders]) };
+  return { hidden: inside(secrets), readOnly: inside([...codePaths(installation), ...gitPaths(root), ...holders]) };
 }

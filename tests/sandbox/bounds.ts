@@ -1,5 +1,6 @@
 // Each bound of the sandbox, on files and servers made here. bounds.test.ts runs this file as each kind of user.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
@@ -101,6 +102,43 @@ test("a bound folder gains no config, and keeps the code that runs outside the s
   for (const path of paths) await assert.rejects(saveFile(bound, path, "x"), { code: "forbidden_path" });
   assert.deepEqual(readdirSync(project), before);
   for (const path of paths.slice(1)) assert.equal(readFileSync(join(project, path), "utf8"), "as it was");
+});
+
+function boundRepository(setUp) {
+  const folder = join(base, randomUUID());
+  mkdirSync(folder);
+  const commit = "git -c user.name=A -c user.email=a@a.test commit -q --allow-empty -m First";
+  execFileSync("bash", ["-ec", `commit() { ${commit}; }; ${setUp}`], { cwd: folder, stdio: "pipe" });
+  return openWorkspace(installation, { id: randomUUID(), folder });
+}
+
+test("nothing that steers the user's git can be changed, and git still reads", async () => {
+  const submodule = "git init -q sub; (cd sub; commit); git submodule -q add ./sub sub; git submodule absorbgitdirs";
+  for (const [git, setUp] of [
+    [".git", "git init -q"],
+    ["store", "git init -q --separate-git-dir store"],
+  ]) {
+    const workspace = boundRepository(`${setUp}; ${submodule}; commit`);
+    const names = "commondir config config.worktree hooks/pre-commit modules/sub/config worktrees/a/gitdir".split(" ");
+    const paths = [...names.map((name) => `${git}/${name}`), ".git", "sub/.git", ".gitmodules"];
+    const writes = paths.map((path) => `mkdir -p ${dirname(path)} && echo x > ${path}`);
+    const attempts = [...writes, ...[git, ".git", "sub", "sub/.git"].map((path) => `mv ${path} moved`)];
+    const command = attempts.map((each) => `(${each}) 2>/dev/null && echo '${each}'`).join("; ");
+    const reads = "git status >/dev/null && git diff && git log --format=%s";
+    assert.deepEqual(await run(workspace, `${command}; ${reads}`), { end: 0, output: "First\n" });
+    for (const path of paths) await assert.rejects(saveFile(workspace, path, "x"), { code: "forbidden_path" });
+  }
+});
+
+test("a bound folder gains no .git, and file tools write under none anywhere", async () => {
+  const plain = boundRepository("true");
+  assert.notEqual((await run(plain, "git init -q || echo 'gitdir: x' > .git")).end, 0);
+  assert.deepEqual(readdirSync(plain.root), []);
+  assert.equal((await run(mine, "git init -q own && ln -s own/.git alias")).end, 0);
+  for (const path of [".git", "own/.git/commondir", "new/.GIT/config", "alias/config"]) {
+    await assert.rejects(saveFile(mine, path, "x"), { code: "forbidden_path" });
+  }
+  assert.equal(await saveFile(mine, "own/.github/a.git", "x"), true);
 });
 
 test("file tools stay inside while a command keeps swapping a folder for a link", async () => {
