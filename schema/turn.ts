@@ -20,7 +20,8 @@ export type EndStatus = z.infer<typeof endStatus>;
 export const turnStatus = z.enum(["queued", "running", "waiting", ...endStatus.options]);
 export type TurnStatus = z.infer<typeof turnStatus>;
 
-export const hasEnded = (status: TurnStatus): status is EndStatus => endStatus.options.some((ended) => ended === status);
+export const hasEnded = (status: TurnStatus): status is EndStatus =>
+  endStatus.options.some((ended) => ended === status);
 
 export const waitingFor = z.enum(["approval", "answer", "quota", "retry"]);
 export type WaitingFor = z.infer<typeof waitingFor>;

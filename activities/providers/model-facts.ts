@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { LRUCache } from "lru-cache";
 import type * as Prices from "@pydantic/genai-prices";
 import { type ModelConfig, presetOf, type ProviderConfig, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
@@ -19,11 +20,18 @@ export const ollamaWindow = 32_768;
 const require = createRequire(import.meta.url);
 let library: typeof Prices | undefined;
 
+// Finding that a model is not listed takes a search of them all.
+const unlisted = new LRUCache<string, true>({ max: 1000 });
+
 function lookUp(provider: ProviderConfig, name: string, usage: Prices.Usage): Prices.PriceCalculationResult {
+  const key = `${provider.preset} ${provider.baseUrl} ${name}`;
+  if (unlisted.has(key)) return null;
   library ??= require("@pydantic/genai-prices") as typeof Prices;
   // A server that the library does not know is taken for a gateway to the model's maker.
   const providerId = presetOf(provider)?.catalog ?? library.findProvider({ providerApiUrl: provider.baseUrl })?.id;
-  return library.calcPrice(usage, name, { providerId });
+  const found = library.calcPrice(usage, name, { providerId });
+  if (!found) unlisted.set(key, true);
+  return found;
 }
 
 function costAt(price: NonNullable<ModelConfig["price"]>, usage: Usage): number {

@@ -3,7 +3,7 @@ import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
 import { addToCalls, type Call, type CallPiece } from "./openai-chat-calls.ts";
 import { toChatMessages } from "./openai-chat-messages.ts";
-import { isReasoningModel, openaiClient, outputFormat, temperatureOf } from "./openai-client.ts";
+import { isReasoningModel, openaiClient, outputFormat, sentThrough, temperatureOf } from "./openai-client.ts";
 import type { ModelEvent, ModelRequest, Provider } from "./provider.ts";
 import { asPlainObject } from "./schemas/json-schema.ts";
 import { finishReason } from "./wire.ts";
@@ -76,20 +76,9 @@ function toBody(request: ModelRequest, traits: Traits): ChatCompletionCreatePara
   };
 }
 
-export const stream: Provider = async function* (settings, request, { signal, fetch }) {
-  // Some servers send no finish reason, and the SDK does not tell `[DONE]` from a body that breaks off.
-  let tail = "";
-  const client = openaiClient(settings, async (url, init) => {
-    const response = await fetch(url, init);
-    const watcher = new TransformStream<Uint8Array>({
-      transform: (bytes, next) => (
-        (tail = (tail + String.fromCharCode(...bytes.subarray(-64))).slice(-64)),
-        next.enqueue(bytes)
-      ),
-    });
-    return new Response(response.body?.pipeThrough(watcher), response);
-  });
-  const chunks = await client.chat.completions.create(toBody(request, traitsOf(settings, request.model)), { signal });
+export const stream: Provider = async function* (settings, request, transport) {
+  const body = toBody(request, traitsOf(settings, request.model));
+  const chunks = await openaiClient(settings).chat.completions.create(body, sentThrough(transport));
 
   const calls: Call[] = [];
   const details: Detail[] = [];
@@ -105,7 +94,7 @@ export const stream: Provider = async function* (settings, request, { signal, fe
     for (const piece of choice.delta.reasoning_details ?? []) addToDetails(details, piece);
     for (const piece of choice.delta.tool_calls ?? []) addToCalls(calls, piece);
   }
-  if (!vendorReason && !/^data: ?\[DONE\]/m.test(tail)) return;
+  if (!vendorReason && !/^data: ?\[DONE\]/m.test(transport.tail())) return;
   const reason = finishReason(vendorReason);
   if (details.some(({ signature, data }) => signature || data)) {
     yield { type: "signature", of: "reasoning", signature: JSON.stringify(details) };

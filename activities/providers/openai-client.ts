@@ -1,18 +1,29 @@
 // What OpenAI's two protocols share.
 import OpenAI from "openai";
 import type { ProviderConfig } from "../../schema/config.ts";
-import type { Embedder, ModelRequest } from "./provider.ts";
+import type { Embedder, ModelRequest, Transport } from "./provider.ts";
 import { toStrictSchema } from "./schemas/strict.ts";
 import { bearer, withOnlyHeaders } from "./wire.ts";
 
-export const openaiClient = ({ baseUrl, apiKey }: ProviderConfig, fetch: typeof globalThis.fetch): OpenAI =>
-  new OpenAI({
-    baseURL: baseUrl,
-    apiKey: "set below",
-    maxRetries: 0,
-    logLevel: "off",
-    fetch: withOnlyHeaders(fetch, bearer(apiKey)),
-  });
+const clients = new WeakMap<ProviderConfig, OpenAI>();
+
+/** A client is slow to make, so a provider keeps one, and each request names its transport with `sentThrough`. */
+export function openaiClient(settings: ProviderConfig): OpenAI {
+  const fetch: typeof globalThis.fetch = (url, init) =>
+    withOnlyHeaders((init as { transport: Transport }).transport.fetch, bearer(settings.apiKey))(url, init);
+  if (!clients.has(settings)) {
+    clients.set(
+      settings,
+      new OpenAI({ baseURL: settings.baseUrl, apiKey: "set above", maxRetries: 0, logLevel: "off", fetch }),
+    );
+  }
+  return clients.get(settings)!;
+}
+
+export const sentThrough = (transport: Transport) => ({
+  signal: transport.signal,
+  fetchOptions: { transport } as object,
+});
 
 const reasoningModel = /^(gpt-([5-9]|\d\d\b(?!-turbo))|o\d)/;
 
@@ -30,10 +41,10 @@ export function outputFormat({ outputSchema: schema }: ModelRequest) {
   return { name: "answer", schema: strict ?? schema, strict: Boolean(strict) };
 }
 
-export const embed: Embedder = async (settings, { model, input, dimensions }, { signal, fetch }) => {
+export const embed: Embedder = async (settings, { model, input, dimensions }, transport) => {
   // The SDK's default is base64, which some compatible servers ignore.
   const body = { model, input, dimensions, encoding_format: "float" as const };
-  const { data, usage } = await openaiClient(settings, fetch).embeddings.create(body, { signal });
+  const { data, usage } = await openaiClient(settings).embeddings.create(body, sentThrough(transport));
   return {
     vectors: data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding),
     inputTokens: usage?.prompt_tokens ?? null,

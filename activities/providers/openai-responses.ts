@@ -2,7 +2,7 @@ import { APIError } from "openai";
 import type { Responses } from "openai/resources";
 import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
-import { openaiClient, outputFormat, temperatureOf } from "./openai-client.ts";
+import { openaiClient, outputFormat, sentThrough, temperatureOf } from "./openai-client.ts";
 import { toInput } from "./openai-responses-input.ts";
 import { OutputItems } from "./openai-responses-items.ts";
 import type { ModelEvent, ModelRequest, Provider } from "./provider.ts";
@@ -56,10 +56,10 @@ function toFinish({ status, incomplete_details, usage }: Responses.Response, cut
   };
 }
 
-export const stream: Provider = async function* (settings, request, { signal, fetch }) {
+export const stream: Provider = async function* (settings, request, transport) {
   const body = toBody(request, traitsOf(settings, request.model));
   const items = new OutputItems();
-  for await (const event of await openaiClient(settings, fetch).responses.create(body, { signal })) {
+  for await (const event of await openaiClient(settings).responses.create(body, sentThrough(transport))) {
     switch (event.type) {
       case "response.output_item.added":
         items.add(event.output_index, event.item);

@@ -54,6 +54,8 @@ export interface Transport {
   signal: AbortSignal;
   /** Keeps the idle deadline. Every request must go through it. */
   fetch: typeof fetch;
+  /** The last bytes of the response so far, for what an SDK reads and does not report. */
+  tail: () => string;
 }
 
 export type Provider = (

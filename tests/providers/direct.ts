@@ -1,6 +1,7 @@
 // Calls the adapters and their SDKs without the rest of Perdure.
 import { loadProvider } from "../../activities/providers/load-provider.ts";
 import type { ModelRequest } from "../../activities/providers/provider.ts";
+import { Upstream } from "../../activities/providers/upstream.ts";
 import { provider } from "../../schema/config/providers.ts";
 
 export { ofType } from "../support/client.ts";
@@ -14,7 +15,8 @@ export async function ask(given, fields: Partial<ModelRequest> = {}, send = fetc
   const messages: ModelRequest["messages"] = [{ role: "user", parts: [{ type: "text", text: "Go" }] }];
   const request = { model: "m", system: "", messages, tools: [], toolChoice: "auto" as const, ...fields };
   const stream = await loadProvider(settings.protocol);
-  return Array.fromAsync(stream(settings, request, { signal: AbortSignal.timeout(60_000), fetch: send }));
+  using upstream = new Upstream(new AbortController().signal, { totalMs: 60_000 }, send);
+  return await Array.fromAsync(stream(settings, request, upstream));
 }
 
 /** The events of a response that arrives in exactly these chunks, which a socket would not promise. */

@@ -36,6 +36,12 @@ export class ResponseTap {
     return true;
   }
 
+  tail(): string {
+    return Buffer.concat(this.#chunks.slice(-64).map((chunk) => chunk.subarray(-64)))
+      .toString("latin1")
+      .slice(-64);
+  }
+
   /** Why the call failed, given what the SDK threw, or nothing when it ended quietly without an answer. */
   explain(thrown?: unknown): ModelError {
     if (thrown instanceof ModelError) return thrown;

@@ -27,13 +27,17 @@ export class WholeResult {
   }
 }
 
+// Some tools are made anew for each step.
+const described = new WeakMap<z.ZodType, Record<string, unknown>>();
+
 export function defineBuiltIn<Input extends z.ZodType>(definition: Definition<Input>): Tool {
   const { name, description, input, risk, idempotent = false, timeoutMs = 60_000 } = definition;
   const { approver, category, subjects, needsApproval } = definition;
+  if (!described.has(input)) described.set(input, toJsonSchema(input));
   return {
     name,
     description,
-    inputSchema: toJsonSchema(input),
+    inputSchema: described.get(input)!,
     risk,
     idempotent,
     timeoutMs,
