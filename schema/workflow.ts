@@ -73,7 +73,7 @@ export interface Candidate {
 export interface ModelFailure {
   kind: "failed";
   /** Absent when no model was free to be called. */
-  failure?: { model: string; reason: FailureReason; futile: boolean };
+  failure?: { model: string; reason: FailureReason; futile: boolean; amendable?: boolean };
   /** Best first. */
   candidates: Candidate[];
   limits: { attempts: number; retryDelayMs: number; maxWaitMs?: number };

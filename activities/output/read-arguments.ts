@@ -10,7 +10,7 @@ export const isObject = (value: unknown): value is Record<string, unknown> =>
   typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const unreadable: Arguments = { input: {}, fault: "The arguments are not valid JSON, or not one whole object." };
-export const cutOff: Arguments = { input: {}, fault: "The call was cut off at the model's output limit." };
+export const cutOff: Arguments = { input: {}, fault: "The call was cut off, as happens at the model's output limit." };
 
 export function asArguments(value: unknown): Arguments {
   if (value === undefined) return unreadable;

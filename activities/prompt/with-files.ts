@@ -24,7 +24,8 @@ const loaded = new LRUCache<string, string>({ maxSize: 64_000_000, sizeCalculati
 
 const label = ({ name, mediaType }: FilePart) => (name ? `${JSON.stringify(name)} (${mediaType})` : mediaType);
 const words = (text: string): PromptPart => ({ type: "text", text });
-const leftOut = (file: FilePart, why: string) => words(`[The file ${label(file)} is not shown: ${why}.]`);
+export const leftOut = (file: FilePart, why: string): PromptPart =>
+  words(`[The file ${label(file)} is not shown: ${why}.]`);
 
 /** Not every protocol takes files in a tool's result, and all take them from the user. */
 function withResultFiles(message: PromptMessage): PromptMessage[] {

@@ -31,9 +31,11 @@ export const stream: Provider = async function* ({ baseUrl, apiKey }, request, {
   let usage: Partial<Anthropic.Usage> | undefined;
   let vendorReason: string | null = null;
   let signature = "";
+  let inBlock = false;
   for await (const event of await client.messages.create(toBody(request), { signal })) {
     if (event.type === "message_start") usage = event.message.usage;
     else if (event.type === "content_block_start") {
+      inBlock = true;
       const block = event.content_block;
       if (block.type === "tool_use") {
         calls.set(event.index, {
@@ -55,6 +57,7 @@ export const stream: Provider = async function* ({ baseUrl, apiKey }, request, {
         calls.get(event.index)!.arguments += delta.partial_json;
       }
     } else if (event.type === "content_block_stop") {
+      inBlock = false;
       if (signature) yield { type: "signature", of: "reasoning", signature };
       signature = "";
     } else if (event.type === "message_delta") {
@@ -64,6 +67,8 @@ export const stream: Provider = async function* ({ baseUrl, apiKey }, request, {
       if (counts.length > 0) usage = { ...usage, ...Object.fromEntries(counts) };
     } else if (event.type === "message_stop") {
       const reason = finishReason(vendorReason);
+      // A gateway that loses its upstream may still close the message.
+      if (inBlock && reason === "unknown") return;
       // Some gateways give the input whole, at the start of its block.
       for (const { whole, ...call } of calls.values())
         yield { ...call, arguments: call.arguments || JSON.stringify(whole ?? {}) };

@@ -17,6 +17,8 @@ export class ModelError extends Error {
   readonly retryAfterMs: number | undefined;
   readonly status: number | undefined;
   readonly futile: boolean;
+  /** The next request to this model leaves out what may have caused this one to be refused. */
+  amendable = false;
 
   constructor(reason: FailureReason, message: string, { retryAfterMs, status, futile = false }: Particulars = {}) {
     super(cleanText(scrub(message).slice(0, 2000)));

@@ -8,6 +8,8 @@ type Progress = { item?: Item; streamed?: boolean; arguments?: string; done?: bo
 export class OutputItems {
   readonly #items = new Map<number, Progress>();
   #encrypted = false;
+  /** False once a call has ended without being completed. */
+  whole = true;
 
   add(index: number | undefined, item: Item): void {
     this.#items.set(index ?? this.#items.size, { item });
@@ -39,6 +41,7 @@ export class OutputItems {
       if (this.#encrypted)
         yield { type: "signature", of: "text", signature: JSON.stringify({ id: item.id, phase: item.phase }) };
     } else if (item.type === "function_call") {
+      if (item.status === "incomplete" || item.status === "in_progress") this.whole = false;
       yield {
         type: "tool_call",
         vendorId: item.call_id,

@@ -45,15 +45,11 @@ function toBody(request: ModelRequest, traits: Traits): Responses.ResponseCreate
   };
 }
 
-function toFinish({ status, incomplete_details, usage }: Responses.Response, cut: boolean): ModelEvent {
+function toFinish({ status, incomplete_details, usage }: Responses.Response, cut: boolean, whole: boolean): ModelEvent {
   const vendorReason = incomplete_details?.reason ?? status ?? null;
-  const reason = finishReason(vendorReason);
-  return {
-    type: "finish",
-    reason: cut && reason === "stop" ? "length" : reason,
-    vendorReason,
-    usage: usage ? toUsage(usage) : null,
-  };
+  let reason = cut && !incomplete_details?.reason ? "length" : finishReason(vendorReason);
+  if (reason === "stop" || reason === "unknown") reason = cut ? "length" : whole ? reason : "unknown";
+  return { type: "finish", reason, vendorReason, usage: usage ? toUsage(usage) : null };
 }
 
 export const stream: Provider = async function* (settings, request, transport) {
@@ -92,7 +88,7 @@ export const stream: Provider = async function* (settings, request, transport) {
       case "response.completed":
       case "response.incomplete":
         yield* items.closeRest(event.response.output ?? []);
-        yield toFinish(event.response, event.type === "response.incomplete");
+        yield toFinish(event.response, event.type === "response.incomplete", items.whole);
         break;
       default:
     }

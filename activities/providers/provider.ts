@@ -40,7 +40,8 @@ export interface ModelRequest {
   outputSchema?: Record<string, unknown>;
 }
 
-export type FinishReason = "stop" | "length" | "content_filter";
+/** `unknown`: the stream reached its last event, but nothing says that the model had ended by itself. */
+export type FinishReason = "stop" | "unknown" | "length" | "content_filter";
 
 export type ModelEvent =
   | { type: "text" | "reasoning"; delta: string }

@@ -1,6 +1,8 @@
 import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
+import { refusals } from "../../infra/stores/file-verdicts.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { startsInReasoning } from "../output/starts-in-reasoning.ts";
+import { withoutRefusedFiles } from "../prompt/refused-files.ts";
 import { ModelError } from "../providers/failure.ts";
 import { planCall } from "../tools/plan-calls.ts";
 import type { MeteredCall } from "../usage/metered-call.ts";
@@ -20,10 +22,12 @@ interface Means {
 export async function answerStep(deps: Dependencies, step: Step, { call, writer, steered }: Means) {
   const { state, spent, signal } = step;
   const { modelIdleTimeout: idleMs, modelStreamTimeout: totalMs } = step.config.limits;
-  const { request, tools, invoked } = await prepareStep(deps, step);
+  const { request: whole, tools, invoked } = await prepareStep(deps, step);
+  const asked = { sessionId: step.attempt.sessionId, model: step.model.ref };
+  const { request, hasUntried } = await withoutRefusedFiles(deps.db.sql, asked, whole);
   const schema = schemaOf(step);
   const reading = { tools: [...tools.values()], startsInReasoning: startsInReasoning(step.model), json: !!schema };
-  const answer = new Answer(step.shown, schema ? withoutText(writer) : writer, reading);
+  const answer = new Answer(step.shown, schema ? withoutText(writer) : writer, { ...reading, refusesBlank: !spent });
   using quiet = setTimeout(() => answer.pause(), pauseMs);
   try {
     if (invoked && !spent) for (const event of invoked) answer.add(event);
@@ -33,6 +37,7 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
     }
   } catch (error) {
     answer.breakOff();
+    if (error instanceof ModelError) error.amendable = hasUntried && refusals.includes(error.reason);
     // A steer is no failure: the text so far becomes the step, and the next one takes the steer up.
     if (error instanceof ModelError || !steered.aborted) throw error;
   }

@@ -3,7 +3,7 @@ import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
 import { cleanText, streamCleaner } from "../../schema/clean.ts";
 import { type Part, type PartOf, textOf } from "../../schema/message.ts";
 import { Normaliser } from "../output/normaliser.ts";
-import { cutOff, readArguments } from "../output/read-arguments.ts";
+import { cutOff, isObject, readArguments } from "../output/read-arguments.ts";
 import { type OfferedTool, salvagedArguments } from "../output/salvage.ts";
 import type { ModelEvent } from "../providers/provider.ts";
 import type { RequestedCall } from "../tools/plan-calls.ts";
@@ -19,6 +19,8 @@ export interface Reading {
   startsInReasoning?: boolean;
   /** The answer should be a JSON value. */
   json?: boolean;
+  /** An answer of whitespace alone will be turned down, so it is not shown. */
+  refusesBlank?: boolean;
 }
 
 const callPart = (name: string): PartOf<"tool_call"> => ({
@@ -39,11 +41,14 @@ export class Answer {
   readonly #cleanReasoning = streamCleaner();
   readonly #normaliser: Normaliser;
   readonly #shown: string;
+  readonly #refusesBlank: boolean;
   readonly #tools: readonly OfferedTool[];
   readonly #writer: Pick<StepWriter, "write">;
 
   /** `shown` is the text of this step's earlier attempts. */
-  constructor(shown: string, writer: Pick<StepWriter, "write">, { tools = [], startsInReasoning, json }: Reading = {}) {
+  constructor(shown: string, writer: Pick<StepWriter, "write">, reading: Reading = {}) {
+    const { tools = [], startsInReasoning, json, refusesBlank = false } = reading;
+    this.#refusesBlank = refusesBlank;
     this.#shown = shown;
     this.#repeat = trimRepeat(shown);
     this.#tools = tools;
@@ -109,7 +114,8 @@ export class Answer {
     const salvaged = this.#normaliser.end({ salvage, mayClose });
     this.#addText(this.#repeat.end());
     for (const [index, { part, text }] of this.#structured.entries()) {
-      const wasCut = event.reason === "length" && index === this.#structured.length - 1;
+      const atLimit = event.reason === "length" && index === this.#structured.length - 1;
+      const wasCut = atLimit || (!mayClose && text.trim() === "" && this.#takesArguments(part.name));
       const { input, fault } = wasCut ? cutOff : readArguments(text, { mayClose });
       this.calls.push({ part: Object.assign(part, { input }), fault });
     }
@@ -121,8 +127,15 @@ export class Answer {
     }
   }
 
+  #takesArguments(name: string): boolean {
+    const schema = this.#tools.find((tool) => tool.name === name)?.inputSchema;
+    return !isObject(schema?.properties) || Object.keys(schema.properties).length > 0;
+  }
+
   #addText(text: string): void {
     if (text === "") return;
+    const hasCalls = this.#structured.length > 0 && this.finish?.reason !== "content_filter";
+    if (this.finish && this.#refusesBlank && !hasCalls && (this.text + text).trim() === "") return;
     (this.finish ? this.#lastText() : this.#open("text")).text += text;
     this.#writer.write("text.delta", text);
   }

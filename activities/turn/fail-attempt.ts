@@ -44,7 +44,7 @@ export async function failAttempt(
   const isHopeless = error?.reason === "context_overflow" && !shortenHistory(open.history);
   return {
     kind: "failed",
-    failure: error && { model, reason: error.reason, futile: error.futile || isHopeless },
+    failure: error && { model, reason: error.reason, futile: error.futile || isHopeless, amendable: error.amendable },
     candidates: rank(
       route.ranked.map((each) => each.model),
       results.at(-1)!,

@@ -187,6 +187,12 @@ test("a tool call in a cut stream or at the output limit never runs, and an empt
   assert.deepEqual(await reasonsOf(turn), ["server_error", "server_error", null, null]);
 });
 
+test("an answer of whitespace leaves nothing in the next one", async () => {
+  const session = await perdure.session(["\n\n", "fine"], { agent: "alone" });
+  const turn = await session.ask("Go");
+  assert.deepEqual([turn.text, shownText(await session.untilEnded(turn.id))], ["fine", "fine"]);
+});
+
 test("the breaker opens after failures in a row, still allows a last resort, and closes on an answer", async () => {
   let isDown = true;
   const session = await perdure.session(() => (isDown ? refuses(500) : "Back."));

@@ -91,6 +91,26 @@ test("a file that a provider refuses fails one turn, and not the session", async
   for (const text of ["Hello?", "Again"]) assert.equal((await session.ask(text)).text, "Hello.");
 });
 
+test("a tool's image that a provider refuses gives way to a notice, and the turn goes on", async () => {
+  const steps = [call("read", { path: "dot.png" }), call("look", { key: "k" }), "Unreadable.", "Hello."];
+  const session = await perdure.session(({ files }) =>
+    files.length > 0 ? refuses(400, "You uploaded an unsupported image.") : steps.shift(),
+  );
+  const { workspaceId } = await api.get(`/v1/sessions/${session.id}`);
+  await fetch(`${api.url}/v1/workspaces/${workspaceId}/file?path=dot.png`, {
+    method: "PUT",
+    headers: { authorization: `Bearer ${adminKey}` },
+    body: Buffer.from(png, "base64"),
+  });
+  assert.equal((await session.ask("What is in dot.png?")).text, "Unreadable.");
+  assert.equal((await session.ask("Hello?")).text, "Hello.");
+  assert.deepEqual(
+    session.requests.map(({ files }) => files.length),
+    [0, 1, 0, 0, 0],
+  );
+  assert.match(userTexts(session.requests[2]).join(), /is not shown: the provider refused it/);
+});
+
 test("a bad file is refused, with its field", async () => {
   const session = await perdure.session([]);
   const cases = [

@@ -22,7 +22,7 @@ function summarise(events) {
     })),
     hadReasoning: events.some(({ type, of }) => type === "reasoning" || of === "reasoning"),
     hadOpaqueReasoning: events.some(({ signature }) => signature),
-    finishReason: calls.length > 0 && reason === "stop" ? "tool_calls" : reason,
+    finishReason: ["stop", "unknown"].includes(reason) ? (calls.length > 0 ? "tool_calls" : "stop") : reason,
     rawFinishReason: vendorReason,
     usage,
   };

@@ -36,7 +36,7 @@ interface Moment {
 
 function withFailure(troubles: readonly Trouble[], { failure, limits }: ModelFailure, { now, random }: Moment) {
   if (!failure) return troubles;
-  const { model, reason, futile } = failure;
+  const { model, reason, futile, amendable } = failure;
   const { remedy } = failures[reason];
   const before = troubles.find((each) => each.model === model);
   const attempts = (before?.attempts ?? 0) + Number(remedy !== "shorten");
@@ -49,6 +49,7 @@ function withFailure(troubles: readonly Trouble[], { failure, limits }: ModelFai
   let retryAt = null;
   if (remedy === "wait" || (remedy === "retry" && attempts < allowed)) retryAt = Math.round(now + backoffMs);
   if (remedy === "shorten" && overflows === 1) retryAt = now;
+  if (amendable && before?.reason !== reason) retryAt = now;
   const trouble = { model, reason, attempts, overflows, retryAt: futile ? null : retryAt };
   return [...troubles.filter((each) => each !== before), trouble];
 }

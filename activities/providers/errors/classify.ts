@@ -1,6 +1,7 @@
 import { failures } from "../../../schema/failure.ts";
 import { ModelError } from "../failure.ts";
 import { evidenceOf } from "./evidence.ts";
+import { longestRateWindowMs } from "./limit-window.ts";
 import { reasonFor } from "./rules.ts";
 import { statedWait } from "./stated-wait.ts";
 
@@ -11,9 +12,6 @@ export interface ProviderFault {
   /** The body or the event, as text or parsed. */
   body: unknown;
 }
-
-/** A stated wait above this is a quota, whatever the provider calls it. */
-const longestRateWindowMs = 15 * 60_000;
 
 const aboutTheRequest = ["context_overflow", "content_policy_blocked", "model_not_found", "invalid_request"];
 /** Quoted words, or a path such as tools.0.name. */
