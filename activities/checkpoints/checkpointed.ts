@@ -4,8 +4,8 @@ import type { CallRef } from "./record.ts";
 
 const recorder = () => import("./record.ts");
 
-/** Lets a rewind take back what the tool does to the workspace: to the path that it names or, if it names none, to any. */
-export const checkpointed = (tool: Tool): Tool => ({
+/** Lets a rewind take back what the tool does: to the file that it names or, if it names a folder or nothing, to any. */
+export const checkpointed = (tool: Tool, { namesFolder = false } = {}): Tool => ({
   ...tool,
   async run(input, context, backend) {
     const run = () => (context.signal.throwIfAborted(), tool.run(input, context, backend));
@@ -13,7 +13,7 @@ export const checkpointed = (tool: Tool): Tool => ({
     const { path, command } = tool.subjects?.(input) ?? {};
     if (command && (await import("./only-reads.ts")).onlyReads(command)) return run();
     const call = { sessionId: context.sessionId, callId: context.idempotencyKey };
-    return (await recorder()).recordChanges(backend, call, path, run);
+    return (await recorder()).recordChanges(backend, call, namesFolder ? undefined : path, run);
   },
 });
 

@@ -61,7 +61,8 @@ async function checkEdit({ db }: Backend, { id }: Approval, input: object): Prom
   const schema = (await approvalInternals(db.sql, id))?.inputSchema;
   if (!schema) return;
   const { Validator } = await import("@cfworker/json-schema");
-  const fault = new Validator(schema, "2020-12").validate(input).errors.at(-1);
+  // A schema that cannot be applied, as with a `$ref` that leads nowhere, leaves the last word to the tool.
+  const fault = await Promise.try(() => new Validator(schema, "2020-12").validate(input).errors.at(-1)).catch(() => {});
   if (fault) throw invalid(`input${fault.instanceLocation.slice(1).replaceAll("/", ".")}: ${fault.error}`);
 }
 

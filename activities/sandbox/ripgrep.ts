@@ -49,12 +49,13 @@ export function onlyFiles(glob: string, target: string): string[] {
   return [`--glob=${not}${rest!.includes("/") ? `${from}/${rest!.replace(/^\.?\//, "")}` : rest}`];
 }
 
-/** Gives ripgrep's lines in batches, and stops it when the caller has had enough. */
-export async function* ripgrep(workspace: Workspace, args: string[], target: string, signal: AbortSignal) {
+/** Gives ripgrep's lines, or with --null its paths, in batches, and stops it when the caller has had enough. */
+export async function* ripgrep(workspace: Workspace, args: string[], targets: string[], signal: AbortSignal) {
   // The last glob that matches a file decides, so these come after the caller's.
   const left = [".git", ...workspace.hidden.map((path) => `/${escapeGlob(relative(workspace.root, path))}`)];
   const own = [...common, "--no-ignore-messages", ...left.map((glob) => `--glob=!${glob}`)];
-  const paths = target ? ["--", target === "-" ? "./-" : target] : [];
+  const paths = ["--", ...targets.filter(Boolean).map((target) => (target === "-" ? "./-" : target))];
+  const separator = args.includes("--null") ? "\0" : "\n";
   const [program, ...rest] = [...confinement(workspace), sandboxPrograms().rg!, ...args, ...own, ...paths];
   const child = spawn(program!, rest, { cwd: workspace.root, env: {}, signal, stdio: ["ignore", "pipe", "pipe"] });
   const ended = Promise.all([text(child.stderr), once(child, "close")]);
@@ -62,7 +63,7 @@ export async function* ripgrep(workspace: Workspace, args: string[], target: str
   try {
     let partial = "";
     for await (const chunk of child.stdout.setEncoding("utf8") as AsyncIterable<string>) {
-      const lines = (partial + chunk).split("\n");
+      const lines = (partial + chunk).split(separator);
       partial = lines.pop()!;
       yield lines;
     }

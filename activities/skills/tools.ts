@@ -4,6 +4,7 @@ import { turnState } from "../../infra/stores/turn-state.ts";
 import { userInput } from "../../infra/stores/user-input.ts";
 import type { ToolContext } from "../../schema/config.ts";
 import { forkSkill } from "../delegation/spawn.ts";
+import { checkpointed } from "../checkpoints/checkpointed.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { workspaceOf } from "../workspace/workspace.ts";
 import { bundleOf, copyBundle, listBundle } from "./bundle.ts";
@@ -59,7 +60,7 @@ export const skillTool = defineBuiltIn({
 
 const copyFolder = (name: string) => `.skills/${name}`;
 
-export const skillCopyTool = defineBuiltIn({
+const skillCopy = defineBuiltIn({
   name: "skill_copy",
   description: "Copies a skill's files into the workspace, so that its scripts can run.",
   input: z.object({ name: z.string().max(100) }),
@@ -72,3 +73,5 @@ export const skillCopyTool = defineBuiltIn({
     return `The files are in ${copyFolder(name)}.`;
   },
 });
+
+export const skillCopyTool = checkpointed(skillCopy, { namesFolder: true });

@@ -131,3 +131,14 @@ test("the sweep keeps what a session can still need, and nothing once it is dele
   await sweep();
   assert.deepEqual(readdirSync(objects), []);
 });
+
+test("a rewind takes back what skill_copy wrote", async () => {
+  const { sh, session: open } = boundFolder(perdure);
+  sh(String.raw`mkdir -p .agents/skills/pdf/bin; cd .agents/skills/pdf; echo run > bin/fill
+    printf -- '---\nname: pdf\ndescription: Fills forms\n---\nRun it' > SKILL.md`);
+  const session = await open([call("skill_copy", { name: "pdf" }), "Done"]);
+  const turn = await api.ended((await session.send("Go")).turnId);
+  assert.equal(sh("cat .skills/pdf/bin/fill"), "run\n");
+  await session.rewind(turn);
+  assert.equal(sh("ls -A"), ".agents\n");
+});

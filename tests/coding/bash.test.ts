@@ -35,6 +35,9 @@ test("a command gives its output and how it ended, and the turn goes on", async 
     bash("echo no; exit 3"),
     bash("echo begun; sleep 600", { timeout: 1.5 }),
     bash("yes"),
+    bash("seq 100000; sleep 600", { timeout: 1.5 }),
+    bash("cat /bin/ls"),
+    bash("seq 100000 | gzip; exit 2"),
     bash("echo first; seq 1000000"),
     bash(`# ${"x".repeat(100_000)}`),
   );
@@ -42,7 +45,10 @@ test("a command gives its output and how it ended, and the turn goes on", async 
     'ok: a "b"\nred\n2\n',
     "error: no\n[Exit code 3.]",
     /^error: .*stopped at its timeout.]$/s,
-    /^error: [y\n]{1,1000}\[The command was stopped because it printed too much/,
+    /^error: y\n.{1,2100}\[The command was stopped because it printed too much/s,
+    /^error: 1\n.{1,2100}\n100000\n\[The command was stopped at its timeout.]$/s,
+    /^ok: \[The output is binary.{1,100}$/,
+    /^error: \[The output is binary.{1,100}\n\[Exit code 2.]$/,
     /^ok: first\n1\n.*characters left out.*\n1000000\n$/s,
     /^error: .*at most 100,000 bytes/,
   ]);

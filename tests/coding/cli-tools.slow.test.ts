@@ -75,3 +75,11 @@ for (const [source, name, version, greeting] of [
     assertResults(await other.use(call("bash", { command: name })), [/command not found/]);
   });
 }
+
+test("a look-up in a broken channel or registry is an error", async () => {
+  const sandbox = { npmRegistry: `${url}/gone`, condaChannel: `${url}/gone` };
+  await using broken = await startPerdure({ config: { sandbox } });
+  const session = await codingSession(broken);
+  const finds = ["conda", "npm"].map((source) => call("cli_find", { name: "wave", source }));
+  assertResults(await session.use(...finds), [/^error: .*Exit code/s, /^error: .*Exit code/s]);
+});

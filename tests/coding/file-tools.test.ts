@@ -6,7 +6,19 @@ import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { assertResults, codingSession } from "./support.ts";
 
-const perdure = await startPerdure();
+const perdure = await startPerdure({
+  config: {
+    permissions: { rules: [{ path: "*.key", decision: "deny" }] },
+    agents: {
+      wary: {
+        rules: [
+          { tool: "read", path: "private/", decision: "ask" },
+          { path: "open.key", decision: "allow" },
+        ],
+      },
+    },
+  },
+});
 after(perdure.close);
 const { api, mock } = perdure;
 
@@ -190,4 +202,33 @@ test("perdure run --here works in the current folder, without its config", async
   assert.equal(await run.exited, 0, run.stderr);
   assert.match(run.stderr, /belongs to Perdure's own settings/);
   assert.equal(readFileSync(join(perdure.folder, "note"), "utf8"), "new");
+});
+
+test("a damaged image is a short error", async () => {
+  const session = await codingSession(perdure);
+  const starts = { "a.png": "\x89PNG\r\n\x1A\n", "a.jpg": "\xFF\xD8\xFF", "a.webp": "RIFF0000WEBP" };
+  const files = Object.entries(starts).map(([path, start]) => [path, Buffer.from(start + "junk".repeat(50), "latin1")]);
+  await session.upload(Object.fromEntries(files));
+  assertResults(
+    await session.use(...files.map(([path]) => call("read", { path }))),
+    files.map(([path]) => `error: ${path} is a damaged image, so it cannot be shown.`),
+  );
+});
+
+test("grep leaves out the files that read would be denied or asked about", async () => {
+  const session = await codingSession(perdure, { agent: "wary" });
+  const paths = ["a.key", "deep/B.KEY", "private/a\nb", "private/c", "open.key", "plain"];
+  await session.upload(Object.fromEntries(paths.map((path) => [path, "CANARY\n"])));
+  const queries = [
+    { glob: "a.key" },
+    { path: "private" },
+    { path: "private/c" },
+    { output: "files" },
+    { glob: "*.key" },
+  ];
+  assertResults(await session.use(...queries.map((query) => call("grep", { pattern: "CAN", ...query }))), [
+    ...Array(3).fill("ok: Nothing matches in the files that the rules let you read."),
+    "ok: open.key\nplain",
+    "ok: open.key:1:CANARY",
+  ]);
 });

@@ -24,7 +24,11 @@ test("destructive and unreadable commands ask whatever the mode and the rules al
     find . -exec rm -rf {} + § xargs -0n 1 rm -rf § env -u A B=1 rm -rf x § timeout -s 9 5 rm -rf x § env -S 'rm -rf x'
     bash -o pipefail -c 'rm -rf x' § bash +e -c 'rm -rf x' § sh -c "$X" § cat x | sh § bash <(cat x) § . /dev/stdin
     $CMD x § {rm,-rf,x} § /bin/r? -rf x § eval "$X" § trap 'rm -rf x' EXIT § echo x > /dev/sda § echo "open § if ls
-    xargs sh -c § xargs -I{} sh -c {} § xargs -I % % -rf x § find . -exec {} ; § alias a='rm -rf x'`;
+    xargs sh -c § xargs -I{} sh -c {} § xargs -I % % -rf x § find . -exec {} ; § alias a='rm -rf x'
+    git restore src § git restore ./ § git restore -SW a § git restore --staged --worktree a § git restore -- --staged
+    git checkout HEAD f.txt § git checkout main src § git checkout f.txt § git checkout ./ § git checkout -qf main
+    git checkout -- a § git checkout --theirs a § git switch -f main § git switch --discard-changes main § git switch -C a
+    git rm -f a § git worktree remove --force a § git reflog expire --all § rm -f * § rm ./* § rm src/*.* § rm -f .*`;
   for (const command of commands.split(/\s*[§\n]\s*/))
     assert.equal(decide(command, [allow("*")], "trust"), "ask", command);
 });
@@ -32,7 +36,9 @@ test("destructive and unreadable commands ask whatever the mode and the rules al
 test("everyday commands are not taken for destructive ones", () => {
   const commands = String.raw`rm a.txt § rm -f *.o § rm "build/$NAME" § echo 'rm -rf /' § git commit -m "sudo rm -rf" § git push -u o main
     grep -r dd . § ls # rm -rf x § command -v sudo § [ -f a ] && cat a § bash run.sh -c § git checkout -b f § . venv/bin/activate
-    for f in *; do wc "$f"; done § npm test 2>&1 | tail -5 § ~/bin/tool § find . -exec wc {} + § xargs -I{} wc {} § export A=1`;
+    for f in *; do wc "$f"; done § npm test 2>&1 | tail -5 § ~/bin/tool § find . -exec wc {} + § xargs -I{} wc {} § export A=1
+    git restore --staged . § git restore -S a § git checkout main § git checkout v1.2.x § git checkout -b fix/a.b origin/main
+    git checkout main -q § git checkout - § git switch main § git switch -c fix § git rm --cached a § rm build/*.o`;
   for (const command of [...commands.split(/\s*[§\n]\s*/), "cat > a <<'E'\nrm -rf $(x)\nE", ""]) {
     assert.deepEqual(hazards(command), [], command);
   }

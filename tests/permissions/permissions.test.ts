@@ -217,3 +217,11 @@ test("a user's approval is not enough once the config asks for an admin's", asyn
   assert.equal((await turn.pending()).approver, "admin");
   assert.deepEqual(mock.toolRuns("stricter"), []);
 });
+
+test("an edit is left to the tool when its schema has a $ref that leads nowhere", async () => {
+  const turn = await start([shell("make ref")]);
+  const { id } = await turn.pending();
+  await perdure.sql`update approvals set input_schema = '{"$ref": "#/$defs/gone"}' where id = ${id}`;
+  assert.equal((await turn.answer({ ...allow, input: { key: "unchecked", command: "make" } })).status, 200);
+  assert.match((await turn.outputs())[0], /^did unchecked/);
+});

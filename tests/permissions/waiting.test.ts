@@ -200,3 +200,14 @@ test("without a terminal, piped text is no consent, and perdure approvals answer
   assert.equal(await perdure.cli(["approvals", "allow", id]).exited, 0);
   assert.deepEqual([await running.exited, mock.toolRuns("piped").length], [0, 1]);
 });
+
+test("the coding profile has the assistant's tools in view, and those for installing programs", async () => {
+  const inView = async (profile) => {
+    const turn = await start([], { profile });
+    await api.ended(turn.turnId);
+    return new Set(toolNames(turn.session.requests[0]));
+  };
+  const [assistant, coding] = [await inView("assistant"), await inView("coding")];
+  assert.deepEqual(coding.symmetricDifference(assistant), new Set(["cli_find", "cli_install"]));
+  assert.ok(coding.isSupersetOf(assistant));
+});

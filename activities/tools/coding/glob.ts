@@ -18,7 +18,7 @@ export async function findFiles(workspace: Workspace, query: z.output<typeof inp
   const { root } = workspace;
   const pattern = isAbsolute(query.pattern) ? `./${relative(join(root, target), query.pattern)}` : query.pattern;
   const found: string[] = [];
-  for await (const paths of ripgrep(workspace, ["--files", ...onlyFiles(pattern, target)], target, signal)) {
+  for await (const paths of ripgrep(workspace, ["--files", ...onlyFiles(pattern, target)], [target], signal)) {
     found.push(...paths);
     if (found.length > maxShown) break;
   }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { workspacePath } from "../../../schema/workspace.ts";
+import { readableFiles } from "../../permissions/readable-files.ts";
 import { sandboxPrograms } from "../../sandbox/programs.ts";
 import { onlyFiles, ripgrep, searchTarget } from "../../sandbox/ripgrep.ts";
 import { type Workspace, workspaceOf } from "../../workspace/workspace.ts";
@@ -20,12 +21,25 @@ const input = z.object({
 const format = ["--with-filename", "--crlf", "--max-columns=500", "--max-columns-preview"];
 const outputs = { lines: "--line-number", files: "--files-with-matches", counts: "--count" };
 
-export async function searchFiles(workspace: Workspace, query: z.output<typeof input>, signal: AbortSignal) {
+/** Up to `count` of the files that match and are readable. */
+async function firstReadable(matching: AsyncIterable<string[]>, readable: (file: string) => boolean, count: number) {
+  const files: string[] = [];
+  for await (const paths of matching) {
+    if (files.push(...paths.filter(readable)) >= count) break;
+  }
+  return files.slice(0, count);
+}
+
+export async function searchFiles(
+  workspace: Workspace,
+  query: z.output<typeof input>,
+  signal: AbortSignal,
+  readable?: (file: string) => boolean,
+) {
   const { pattern, path = ".", glob, output = "lines", context = 0, limit = 200 } = query;
   const target = searchTarget(workspace, path);
   const args = [
     ...format,
-    outputs[output],
     `--regexp=${pattern}`,
     `--context=${context}`,
     ...(glob ? onlyFiles(glob, target) : []),
@@ -33,8 +47,11 @@ export async function searchFiles(workspace: Workspace, query: z.output<typeof i
     ...(query.literal ? ["--fixed-strings"] : []),
     ...(query.multiline ? ["--multiline", "--multiline-dotall"] : []),
   ];
+  const matching = () => ripgrep(workspace, [...args, outputs.files, "--null"], [target], signal);
+  const targets = readable ? await firstReadable(matching(), readable, limit + 1) : [target];
+  if (targets.length === 0) return "Nothing matches in the files that the rules let you read.";
   const found: string[] = [];
-  for await (const lines of ripgrep(workspace, args, target, signal)) {
+  for await (const lines of ripgrep(workspace, [...args, outputs[output]], targets, signal)) {
     if (found.push(...lines) > limit) break;
   }
   const shown = found.slice(0, limit).map((line) => line.replace(/\r$/, ""));
@@ -50,6 +67,10 @@ export const grep = defineBuiltIn({
   risk: "read",
   offered: () => Boolean(sandboxPrograms().rg),
   subjects: ({ path = "." }) => ({ path }),
-  execute: async (query, { sessionId, signal }, backend) =>
-    searchFiles(await workspaceOf(backend, sessionId), query, signal),
+  async execute(query, context, backend) {
+    const workspace = await workspaceOf(backend, context.sessionId);
+    const below = searchTarget(workspace, query.path ?? ".");
+    const readable = await readableFiles(backend, context, "grep", workspace.root, below);
+    return searchFiles(workspace, query, context.signal, readable);
+  },
 });

@@ -34,7 +34,7 @@ export const sources = {
     const run = (verb: string) =>
       `${throughProxy} ${quote(micromamba)} ${verb} --no-rc --override-channels --channel ${quote(condaChannel)}`;
     return {
-      find: (name) => `${run("search")} ${quote(name)} | head -n 60`,
+      find: (name) => `set -o pipefail; ${run("search")} ${quote(name)} | sed -n 1,60p`,
       install: (spec) => `mkdir -p ${prefix}/conda-meta && ${run("install")} --yes --prefix ${prefix} ${quote(spec)}`,
       hosts: [hostOf(condaChannel)],
       programs: [micromamba],

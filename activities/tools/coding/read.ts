@@ -21,6 +21,18 @@ const signatures = Object.entries({
   "utf-16be": /^feff/,
 });
 
+/** A provider would refuse a damaged image, in this request and in every later one. */
+async function checkImage(path: string, data: Buffer): Promise<void> {
+  const { imageSize } = await import("image-size");
+  try {
+    const { width, height } = imageSize(data);
+    if (width > 0 && height > 0) return;
+  } catch {
+    // Its header cannot be read.
+  }
+  throw new Error(`${path} is a damaged image, so it cannot be shown.`);
+}
+
 async function readFile(workspace: Workspace, path: string, range: Range, signal: AbortSignal) {
   await using file = await openFile(workspace, path);
   const { buffer, bytesRead } = await file.read({ buffer: Buffer.alloc(8192), position: 0 });
@@ -31,7 +43,9 @@ async function readFile(workspace: Workspace, path: string, range: Range, signal
   }
   if (kind === "application/pdf") return await readPdf(await whole(maxPdfBytes), range, signal);
   if (kind?.startsWith("image/")) {
-    const files = [{ mediaType: kind, data: await whole(maxImageBytes) }];
+    const data = await whole(maxImageBytes);
+    await checkImage(path, data);
+    const files = [{ mediaType: kind, data }];
     return new WholeResult({ status: "ok", output: `${path} (${kind}, ${file.size} bytes)`, files });
   }
   if (!kind && buffer.subarray(0, bytesRead).includes(0)) {
