@@ -30,6 +30,11 @@ const traitsOf = (config: Config, tool: Tool): Pick<ToolTraits, "approver" | "ca
   ),
 ];
 
+export const rulesOf = (config: Config, state: TurnState) => [
+  ...config.permissions.rules,
+  ...(findAgent(config, state.agent)?.rules ?? []),
+];
+
 async function judge(backend: Backend, state: TurnState, tool: Tool, call: Call): Promise<Judgement> {
   const { name, input } = call;
   const { userId, sessionId, turnId } = state;
@@ -38,7 +43,7 @@ async function judge(backend: Backend, state: TurnState, tool: Tool, call: Call)
   const early = checksFirst && (await tool.check(input));
   if (early) return { decision: "invalid", problem: early };
 
-  const rules = [...config.permissions.rules, ...(findAgent(config, state.agent)?.rules ?? [])];
+  const rules = rulesOf(config, state);
   const subjects = subjectsOf(tool, input);
   const { command, path, url } = subjects;
   const targets = [

@@ -2,16 +2,15 @@ import { join } from "node:path";
 import type { Backend } from "../../infra/backend.ts";
 import { turnState } from "../../infra/stores/turn-state.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
-import { findAgent } from "../routing/models.ts";
+import { rulesOf } from "./judge-call.ts";
 
 /**
  * For a tool that shows the files below a path: whether the rules let it show one, as they would let `read`. Paths are
  * from the root. Without a rule that restricts, there is nothing to test.
  */
 export async function readableFiles(backend: Backend, turn: TurnRef, tool: string, root: string, below: string) {
-  const config = backend.config.current;
   const [state] = await turnState(backend.db.sql, turn);
-  const rules = [...config.permissions.rules, ...(findAgent(config, state!.agent)?.rules ?? [])];
+  const rules = rulesOf(backend.config.current, state!);
   if (rules.every(({ decision, command, host }) => decision === "allow" || command || host)) return undefined;
   const { ruleFor } = await import("./rules.ts");
   const ruleAt = (name: string, fromRoot: string) =>

@@ -8,10 +8,10 @@ import { assertResults, codingSession } from "./support.ts";
 
 const perdure = await startPerdure({
   config: {
-    permissions: { rules: [{ path: "*.key", decision: "deny" }] },
     agents: {
       wary: {
         rules: [
+          { path: "*.key", decision: "deny" },
           { tool: "read", path: "private/", decision: "ask" },
           { path: "open.key", decision: "allow" },
         ],
@@ -211,7 +211,7 @@ test("a damaged image is a short error", async () => {
   await session.upload(Object.fromEntries(files));
   assertResults(
     await session.use(...files.map(([path]) => call("read", { path }))),
-    files.map(([path]) => `error: ${path} is a damaged image, so it cannot be shown.`),
+    Object.keys(starts).map((path) => `error: ${path} is a damaged image, so it cannot be shown.`),
   );
 });
 
