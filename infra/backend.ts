@@ -27,7 +27,7 @@ export interface Backend {
 interface Options extends Endpoints {
   home: string;
   config: LiveConfig;
-  expectedModel(turn: TurnStart): string;
+  expectedModel: (turn: TurnStart) => string;
 }
 
 /** Waits for Postgres and migrates it. Temporal may be down: nothing here waits for it. */

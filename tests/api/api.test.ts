@@ -45,7 +45,7 @@ test("bad input gets an error that names the cause and the field", async () => {
     ["GET", "/v1/nothing", undefined, 404, /no route GET/],
   ]) {
     const answer = await api.request(method, path, body);
-    assert.equal(answer.status, status, `${path}: ${JSON.stringify(answer.body)}`);
+    assert.equal(answer.status, status, JSON.stringify([path, answer.body]));
     assert.match(answer.body.error.message, message);
   }
   assert.deepEqual((await api.get(messages)).items, []);

@@ -37,7 +37,7 @@ test("a bad config is reported with the file, the path and the cause", async () 
   ]) {
     await assert.rejects(
       load(text),
-      (error) => (assert.match(error.message, message), /^Bad config in /.test(error.message)),
+      (error) => (assert.match(error.message, message), error.message.startsWith("Bad config in ")),
     );
   }
 });

@@ -68,7 +68,7 @@ export class ToolThreads {
         this.#end(thread);
       }
     }
-    if (this.#queue.length > 0) this.#growth ??= setTimeout(() => this.#grow(), patienceMs);
+    if (this.#queue.length > 0 && !this.#growth) this.#growth = setTimeout(() => this.#grow(), patienceMs);
   }
 
   /** What an earlier call left behind may be blocking the thread. The task then goes to another. */
