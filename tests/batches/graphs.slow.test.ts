@@ -1,0 +1,103 @@
+import assert from "node:assert/strict";
+import { after, test } from "node:test";
+import * as fc from "fast-check";
+import { call, refuses, toolOutputs } from "../support/mock/server.ts";
+import { startPerdure } from "../support/perdure.ts";
+import { eventually, gate } from "../support/wait.ts";
+import { batchHelpers, hasResults, lastText, statuses, statusesSeen } from "./support.ts";
+
+const perdure = await startPerdure({ worker: false });
+after(perdure.close);
+const { api, mock, temporal } = perdure;
+const { task, start, ended, calledBack } = batchHelpers(perdure);
+const parent = () => perdure.session(() => "Noted.");
+
+test("a batch waits for a worker, and the reconciler starts no task", async () => {
+  const session = await parent();
+  const id = await start(session, [task("a", ["A"])]);
+  // As if a worker had died between giving the task its turn and starting that turn's workflow.
+  await perdure.sql`select advance_batch(${id}, 1, '{}', 8, 8)`;
+  const [{ turnId }] = (await api.get(`/v1/batches/${id}`)).tasks;
+  await perdure.sql`update turns set check_at = now() where id = ${turnId}`;
+  const checked = () => perdure.sql`select from turns where id = ${turnId} and check_at > now() + interval '30s'`;
+  await eventually(async () => (await checked()).length);
+  const handle = temporal.workflow.getHandle(`turn/${turnId}`);
+  await assert.rejects(handle.describe(), { name: "WorkflowNotFoundError" });
+
+  const worker = await perdure.addWorker();
+  assert.equal((await calledBack(id)).status, "completed");
+  assert.equal((await handle.describe()).parentExecution.workflowId, `batch/${id}`);
+  await worker.kill();
+});
+
+test("random graphs with failures and worker kills keep their order, repeat no effect and call back once", async () => {
+  const node = fc.record({ picks: fc.array(fc.nat(), { maxLength: 3 }), fate: fc.nat(9) });
+  const graphs = fc.sample(fc.array(node, { minLength: 10, maxLength: 16 }), { seed: 80, numRuns: 6 });
+  const killAt = new Set(fc.sample(fc.uniqueArray(fc.nat(14), { minLength: 4, maxLength: 4 }), { seed: 80, numRuns: 1 })[0].map((n) => 5 + n * 6));
+  let worker = perdure.addWorker();
+  let [moments, kills] = [0, 0];
+  /** Called inside every model request and every tool run. */
+  async function maybeKill() {
+    if (!killAt.has(++moments)) return;
+    const killed = worker.then((each) => each.kill());
+    worker = killed.then(() => perdure.addWorker());
+    kills++;
+    await killed;
+  }
+
+  const answered = new Set();
+  const early = [];
+  async function play(nodes, graph) {
+    const expected = {};
+    const tasks = nodes.map(({ picks, fate }, index) => {
+      const key = `g${graph}t${index}`;
+      const dependsOn = index === 0 ? [] : [...new Set(picks.map((pick) => `g${graph}t${pick % index}`))];
+      const free = dependsOn.every((each) => expected[each] === "completed");
+      expected[key] = !free ? "skipped" : fate === 5 ? "failed" : "completed";
+      mock.onTool(key, maybeKill);
+      const reply = async (seen, number) => {
+        early.push(...dependsOn.filter((each) => !answered.has(each) || !lastText(seen).includes(`Result of ${each}.`)));
+        await maybeKill();
+        if (fate === 4 && number === 0) return refuses(500);
+        if (toolOutputs(seen).length === 0) return call("save", { key });
+        if (fate === 5) return refuses(400);
+        answered.add(key);
+        return `Result of ${key}.`;
+      };
+      return task(key, reply, { dependsOn });
+    });
+    const spawns = call("spawn_subagents", { tasks: tasks.toReversed() });
+    const session = await perdure.session((seen) => (lastText(seen) === "Go" && !hasResults(seen) ? spawns : "Noted."));
+    // Half come from the tool, and half from the API.
+    if (graph % 2) await session.ask("Go");
+    else await start(session, tasks.toReversed());
+    const [{ id }, ...more] = (await api.get(`/v1/batches?sessionId=${session.id}`)).items;
+    const batch = await calledBack(id);
+
+    assert.deepEqual([statuses(batch), more], [expected, []]);
+    const events = await session.untilEnded(batch.callbackTurnId);
+    for (const [key, status] of Object.entries(expected)) {
+      assert.deepEqual(statusesSeen(events, key), status === "skipped" ? [status] : ["running", "settling", status]);
+      assert.ok(mock.toolRuns(key).length <= (status === "skipped" ? 0 : 1), `${key} repeated its effect`);
+    }
+    assert.equal((await session.turns()).length, 1 + (graph % 2));
+  }
+  await Promise.all(graphs.map(play));
+  assert.deepEqual([early, kills], [[], 4]);
+  await worker;
+});
+
+test("a long batch continues as new, and still hears of a task that an earlier run started", async () => {
+  const held = gate();
+  const quick = Array.from({ length: 220 }, (_, n) => task(`t${n}`, () => "Done", { dependsOn: n ? [`t${n - 1}`] : [] }));
+  const tasks = [task("slow", () => [held.pass, "Slow"]), task("then", ["Then"], { dependsOn: ["slow"] }), ...quick];
+  const id = await start(await parent(), tasks);
+  await eventually(async () => (await api.get("/v1/batches?limit=1")).items[0].counts.completed === quick.length);
+  const slow = temporal.workflow.getHandle(`turn/${(await api.get(`/v1/batches/${id}`)).tasks[0].turnId}`);
+  const { runId } = await temporal.workflow.getHandle(`batch/${id}`).describe();
+  assert.notEqual((await slow.describe()).parentExecution.runId, runId);
+  held.open();
+
+  assert.deepEqual((await ended(id)).counts, { completed: tasks.length });
+  assert.ok((await slow.fetchHistory()).events.some((event) => event.externalWorkflowExecutionSignaledEventAttributes));
+});
