@@ -23,7 +23,9 @@ export function listApprovals(
   query: Filter & { kind?: ApprovalKind },
 ): Promise<Page<Approval>> {
   const ofKind = query.kind ? sql`and kind = ${query.kind}` : sql``;
-  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, query)} ${ofKind}`, query);
+  const { sessionId: id, ...rest } = query;
+  const inTree = id ? sql`and session_id in (select id from sessions where id = ${id} or parent_id = ${id})` : sql``;
+  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind}`, query);
 }
 
 /** The columns that the API never shows. */

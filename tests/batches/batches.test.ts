@@ -192,6 +192,7 @@ test("a task's approval goes to the parent's stream, and its agent cannot exceed
   const id = await start(session, [child]);
   const asked = (await session.until("approval.requested")).at(-1);
   assert.deepEqual([asked.batchId, asked.key, asked.name], [id, "child", "refund"]);
+  assert.equal((await api.get(`/v1/approvals?sessionId=${session.id}`)).items[0].id, asked.approvalId);
   await api.post(`/v1/approvals/${asked.approvalId}`, { decision: "allow" });
   await calledBack(id);
   assert.match(toolOutputs(child.requests[1]).join("\n"), /no tool named "charge".*\nA rule forbids.*\ndid yes/);

@@ -1,6 +1,8 @@
 import assert from "node:assert/strict";
+import { randomUUID } from "node:crypto";
 import { after, test } from "node:test";
 import * as fc from "fast-check";
+import { priorities } from "../../temporal.config.ts";
 import { call, refuses, toolOutputs } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
@@ -32,8 +34,9 @@ test("a batch waits for a worker, and the reconciler starts no task", async () =
 
 test("random graphs with failures and worker kills keep their order, repeat no effect and call back once", async () => {
   const node = fc.record({ picks: fc.array(fc.nat(), { maxLength: 3 }), fate: fc.nat(9) });
-  const graphs = fc.sample(fc.array(node, { minLength: 10, maxLength: 16 }), { seed: 80, numRuns: 6 });
-  const killAt = new Set(fc.sample(fc.uniqueArray(fc.nat(14), { minLength: 4, maxLength: 4 }), { seed: 80, numRuns: 1 })[0].map((n) => 5 + n * 6));
+  const graphs = await fc.sample(fc.array(node, { minLength: 10, maxLength: 16 }), { seed: 80, numRuns: 6 });
+  const gaps = await fc.sample(fc.integer({ min: 8, max: 20 }), { seed: 80, numRuns: 4 });
+  const killAt = new Set(gaps.map((_, index) => gaps.slice(0, index + 1).reduce((sum, gap) => sum + gap)));
   let worker = perdure.addWorker();
   let [moments, kills] = [0, 0];
   /** Called inside every model request and every tool run. */
@@ -56,7 +59,9 @@ test("random graphs with failures and worker kills keep their order, repeat no e
       expected[key] = !free ? "skipped" : fate === 5 ? "failed" : "completed";
       mock.onTool(key, maybeKill);
       const reply = async (seen, number) => {
-        early.push(...dependsOn.filter((each) => !answered.has(each) || !lastText(seen).includes(`Result of ${each}.`)));
+        early.push(
+          ...dependsOn.filter((each) => !answered.has(each) || !lastText(seen).includes(`Result of ${each}.`)),
+        );
         await maybeKill();
         if (fate === 4 && number === 0) return refuses(500);
         if (toolOutputs(seen).length === 0) return call("save", { key });
@@ -89,10 +94,13 @@ test("random graphs with failures and worker kills keep their order, repeat no e
 
 test("a long batch continues as new, and still hears of a task that an earlier run started", async () => {
   const held = gate();
-  const quick = Array.from({ length: 220 }, (_, n) => task(`t${n}`, () => "Done", { dependsOn: n ? [`t${n - 1}`] : [] }));
+  const quick = Array.from({ length: 190 }, (_, n) =>
+    task(`t${n}`, () => "Done", { dependsOn: n ? [`t${n - 1}`] : [] }),
+  );
   const tasks = [task("slow", () => [held.pass, "Slow"]), task("then", ["Then"], { dependsOn: ["slow"] }), ...quick];
-  const id = await start(await parent(), tasks);
-  await eventually(async () => (await api.get("/v1/batches?limit=1")).items[0].counts.completed === quick.length);
+  const session = await parent();
+  const id = await start(session, tasks);
+  await session.until(({ key, status }) => key === quick.at(-1).key && status === "completed");
   const slow = temporal.workflow.getHandle(`turn/${(await api.get(`/v1/batches/${id}`)).tasks[0].turnId}`);
   const { runId } = await temporal.workflow.getHandle(`batch/${id}`).describe();
   assert.notEqual((await slow.describe()).parentExecution.runId, runId);
@@ -100,4 +108,30 @@ test("a long batch continues as new, and still hears of a task that an earlier r
 
   assert.deepEqual((await ended(id)).counts, { completed: tasks.length });
   assert.ok((await slow.fetchHistory()).events.some((event) => event.externalWorkflowExecutionSignaledEventAttributes));
+});
+
+test("a failure at the head of 1,000 chained tasks skips them all", async () => {
+  const rest = Array.from({ length: 999 }, (_, n) => ({ key: `t${n + 1}`, prompt: "Go", dependsOn: [`t${n}`] }));
+  const batch = await calledBack(await start(await parent(), [task("t0", [refuses(400)]), ...rest]));
+  assert.deepEqual(batch.counts, { failed: 1, skipped: 999 });
+});
+
+test("the embedded Temporal serves a backlog by priority, and users of one priority in turn", async () => {
+  const taskQueue = `fairness-${randomUUID()}`;
+  const queue = (name, priorityKey, fairnessKey) =>
+    temporal.workflow.start(name, { workflowId: randomUUID(), taskQueue, priority: { priorityKey, fairnessKey } });
+  for (let count = 0; count < 140; count++) await queue("crowd", priorities.batch, "busy");
+  await queue("task", priorities.batch, "other");
+  await queue("chat", priorities.chat, "busy");
+  const request = { namespace: "default", taskQueue: { name: taskQueue } };
+  await eventually(async () => {
+    const { stats } = await temporal.workflowService.describeTaskQueue({ ...request, reportStats: true });
+    return Number(stats.approximateBacklogCount) >= 142;
+  });
+  const poll = () =>
+    temporal.withDeadline(Date.now() + 60_000, () => temporal.workflowService.pollWorkflowTaskQueue(request));
+  // Each partition of the queue keeps its own order, so the two come early but not always first.
+  const served = [];
+  while (served.length < 70) served.push((await poll()).workflowType.name);
+  assert.deepEqual(served.filter((name) => name !== "crowd").toSorted(), ["chat", "task"]);
 });

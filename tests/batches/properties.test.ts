@@ -6,7 +6,7 @@ import { graphFault } from "../../schema/task-graph.ts";
 
 const handles = ["critic", "code-review"];
 
-test("a graph is refused exactly when its tasks have no order", () => {
+test("a graph is refused exactly when its tasks have no order", async () => {
   const graphs = fc.array(fc.array(fc.nat(7), { maxLength: 2 }), { minLength: 1, maxLength: 8 });
   const property = fc.property(graphs, (edges) => {
     const tasks = edges.map((on, key) => ({ key: String(key), dependsOn: on.map(String) }));
@@ -15,7 +15,7 @@ test("a graph is refused exactly when its tasks have no order", () => {
       for (const { key, dependsOn } of tasks) if (dependsOn.every((on) => done.has(on))) done.add(key);
     assert.equal(graphFault(tasks) === undefined, done.size === tasks.length);
   });
-  fc.assert(property, { seed: 5, numRuns: 3000 });
+  await fc.assert(property, { seed: 5, numRuns: 3000 });
 });
 
 test("a cycle through 1,000 tasks is named briefly", () => {
@@ -46,11 +46,11 @@ const others = [
   "\r\n~~~\r\n@critic\r\n~~~\r\n",
 ];
 
-test("a handle counts in prose, and not in an address, a path or code", () => {
+test("a handle counts in prose, and not in an address, a path or code", async () => {
   const property = fc.property(fc.array(fc.constantFrom(...mentions, ...others), { maxLength: 5 }), (pieces) => {
     const expected = pieces.some((piece) => mentions.includes(piece)) ? ["critic"] : [];
     assert.deepEqual(mentioned(pieces.join(" "), handles), expected);
   });
-  fc.assert(property, { seed: 5, numRuns: 2000 });
+  await fc.assert(property, { seed: 5, numRuns: 2000 });
   assert.deepEqual(mentioned("A lone ` and @code-review, @critic, @critic\n```\n@x", handles), handles);
 });

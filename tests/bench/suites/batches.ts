@@ -23,7 +23,10 @@ export async function run() {
   const model = `chat/${mock.script(() => (times.push(performance.now()), "Done.")).name}`;
   await runBatch(41, (n) => ({ model, dependsOn: n ? [`t${n - 1}`] : [] }));
   const gaps = times.slice(1).map((time, index) => time - times[index]);
-  report("Dependency's end to dependant's request", median(gaps), "ms", { atMost: 100, detail: { p95: percentile(gaps, 0.95) } });
+  report("Dependency's end to dependant's request", median(gaps), "ms", {
+    atMost: 100,
+    detail: { p95: percentile(gaps, 0.95) },
+  });
 
   const small = await costPerTask(100);
   const other = api.with({ "x-perdure-user": "other" });
