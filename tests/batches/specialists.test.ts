@@ -1,5 +1,8 @@
 import assert from "node:assert/strict";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { after, test } from "node:test";
+import { installedFolder } from "../../activities/skills/find-skills.ts";
 import { ofType, readEvents } from "../support/client.ts";
 import { call, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -134,6 +137,19 @@ test("a member's private files do not reach a room", async () => {
     assert.doesNotMatch(JSON.stringify(requests[1].body), /PRIVATE/);
   }
   assert.equal((await ann.request("POST", "/v1/rooms", { workspace: "default" })).status, 400);
+});
+
+test("a member's installed skills do not reach a room", async () => {
+  const folder = join(installedFolder(perdure.home, "bob"), "habits");
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, "SKILL.md"), "PRIVATE habits");
+  const script = [call("skill", { name: "habits" }), "Done"];
+  const places = [await perdure.session(script, { as: bob }), await room(script)];
+  for (const { id } of places) await bob.session(id).ask("Load it");
+  assert.deepEqual(
+    places.map(({ requests }) => JSON.stringify(requests[1].body).includes("PRIVATE")),
+    [true, false],
+  );
 });
 
 test("only the owner changes a room, and a removed member's stream ends", async () => {
