@@ -22,8 +22,8 @@ export const sandboxConfig = z
       .int()
       .positive()
       .default(2 ** 31),
-    condaChannel: registry.default("https://conda.anaconda.org/conda-forge"),
-    npmRegistry: registry.default("https://registry.npmjs.org"),
+    condaChannel: registry.optional(),
+    npmRegistry: registry.optional(),
   })
   .prefault({});
 export type SandboxConfig = z.output<typeof sandboxConfig>;

@@ -18,7 +18,7 @@ async function runClient(
   backend: Backend,
 ) {
   const workspace = await workspaceOf(backend, sessionId);
-  const client = sources[from](backend.config.current.sandbox, workspace);
+  const client = await sources[from](backend.config.current.sandbox, workspace);
   const { hosts, programs } = client;
   // It starts in the home folder and cannot change the workspace's files, whatever a package's scripts do.
   const apart = { ...workspace, root: workspace.home, hidden: [], readOnly: [] };

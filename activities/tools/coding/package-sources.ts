@@ -1,5 +1,8 @@
+import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
+import { devNull } from "node:os";
 import { basename, dirname } from "node:path";
+import { promisify } from "node:util";
 import { locate } from "../../../infra/embedded/programs.ts";
 import type { SandboxConfig } from "../../../schema/config/sandbox.ts";
 import { quote, toolsFolder } from "../../sandbox/run-command.ts";
@@ -19,6 +22,17 @@ function client(name: string): string {
   throw new Error(`${name} is not installed on the server, so this source cannot be used.`);
 }
 
+/** Asks a client for a setting of its own, apart from the operator's files and environment, which may hold keys. */
+async function ask(program: string, ...args: string[]): Promise<string> {
+  const { stdout } = await promisify(execFile)(program, args, { cwd: "/", env: { PATH: process.env.PATH } });
+  return stdout.trim();
+}
+
+async function condaForge(micromamba: string): Promise<string> {
+  const listed = await ask(micromamba, "config", "list", "channel_alias", "--all", "--json", "--no-rc");
+  return `${(JSON.parse(listed) as { channel_alias: string }).channel_alias}/conda-forge`;
+}
+
 function hostOf(address: string): string {
   const { hostname, port, protocol } = new URL(address);
   return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
@@ -28,8 +42,9 @@ function hostOf(address: string): string {
 const throughProxy = "NO_PROXY= no_proxy=";
 
 export const sources = {
-  conda({ condaChannel }: SandboxConfig, workspace: Workspace): Source {
+  async conda(config: SandboxConfig, workspace: Workspace): Promise<Source> {
     const micromamba = client("micromamba");
+    const condaChannel = config.condaChannel ?? (await condaForge(micromamba));
     const prefix = quote(toolsFolder(workspace, "conda"));
     const run = (verb: string) =>
       `${throughProxy} ${quote(micromamba)} ${verb} --no-rc --override-channels --channel ${quote(condaChannel)}`;
@@ -40,8 +55,9 @@ export const sources = {
       programs: [micromamba],
     };
   },
-  npm({ npmRegistry }: SandboxConfig, workspace: Workspace): Source {
+  async npm(config: SandboxConfig, workspace: Workspace): Promise<Source> {
     const npm = client("npm");
+    const npmRegistry = config.npmRegistry ?? (await ask(npm, "config", "get", "registry", `--userconfig=${devNull}`));
     const run = (verb: string) =>
       `${throughProxy} ${quote(npm)} ${verb} --global --prefix ${quote(toolsFolder(workspace, "npm"))} --no-update-notifier --registry ${quote(npmRegistry)}`;
     return {
