@@ -72,6 +72,9 @@ export const embeddedServer = {
     // Without these, a task queue is first in, first out, whatever the priority and the fairness key.
     "matching.useNewMatcher": true,
     "matching.enableFairness": true,
+    // Each partition keeps an order of its own, and one machine needs no more than one.
+    "matching.numTaskqueueReadPartitions": 1,
+    "matching.numTaskqueueWritePartitions": 1,
     // By default no timer fires sooner than a second after it is set.
     "history.timerProcessorMaxTimeShift": "50ms",
   },

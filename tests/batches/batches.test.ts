@@ -93,8 +93,8 @@ test("each kind of end has its status, and a retry runs only what did not comple
 
 test("a task that misses its deadline is stopped", async () => {
   const late = task("late", () => [never], { timeout: "500ms" });
-  const batch = await calledBack(await start(await parent(), [late, task("then", [], { dependsOn: ["late"] })]));
-  assert.deepEqual([batch.status, statuses(batch)], ["failed", { late: "timed_out", then: "skipped" }]);
+  const batch = await calledBack(await start(await parent(), [late, task("next", [], { dependsOn: ["late"] })]));
+  assert.deepEqual([batch.status, statuses(batch)], ["failed", { late: "timed_out", next: "skipped" }]);
   await Promise.all(late.requests.map((request) => request.closed));
 });
 
@@ -257,7 +257,7 @@ test("rewinding the parent takes back what its tasks wrote", async () => {
 });
 
 test("a skill with `context: fork` runs as a task", async () => {
-  const session = await perdure.session((seen) => (/^Audit/.test(lastText(seen)) ? "Clean" : "Noted."), {
+  const session = await perdure.session((seen) => (lastText(seen).startsWith("Audit") ? "Clean" : "Noted."), {
     workspace: { fresh: true },
   });
   const { workspaceId } = await api.get(`/v1/sessions/${session.id}`);

@@ -120,18 +120,17 @@ test("the embedded Temporal serves a backlog by priority, and users of one prior
   const taskQueue = `fairness-${randomUUID()}`;
   const queue = (name, priorityKey, fairnessKey) =>
     temporal.workflow.start(name, { workflowId: randomUUID(), taskQueue, priority: { priorityKey, fairnessKey } });
-  for (let count = 0; count < 140; count++) await queue("crowd", priorities.batch, "busy");
+  for (let count = 0; count < 60; count++) await queue("crowd", priorities.batch, "busy");
   await queue("task", priorities.batch, "other");
   await queue("chat", priorities.chat, "busy");
   const request = { namespace: "default", taskQueue: { name: taskQueue } };
   await eventually(async () => {
     const { stats } = await temporal.workflowService.describeTaskQueue({ ...request, reportStats: true });
-    return Number(stats.approximateBacklogCount) >= 142;
+    return Number(stats.approximateBacklogCount) >= 62;
   });
   const poll = () =>
     temporal.withDeadline(Date.now() + 60_000, () => temporal.workflowService.pollWorkflowTaskQueue(request));
-  // Each partition of the queue keeps its own order, so the two come early but not always first.
   const served = [];
-  while (served.length < 70) served.push((await poll()).workflowType.name);
+  while (served.length < 10) served.push((await poll()).workflowType.name);
   assert.deepEqual(new Set(served), new Set(["chat", "task", "crowd"]));
 });
