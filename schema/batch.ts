@@ -9,24 +9,29 @@ const maxTasks = 1000;
 
 export const taskPrompt = z.string().refine((text) => text.trim() !== "", "Must not be empty");
 
-const newTask = z.strictObject({
-  // It is quoted in the marker round the task's result.
-  key: z
-    .string()
-    .refine(
-      (key) => /^[\p{L}\p{M}\p{N}_ .:/#-]{1,64}$/u.test(key),
-      "Use 1 to 64 letters, digits, spaces or _ . : / # -",
-    ),
-  prompt: taskPrompt,
-  dependsOn: z
-    .array(z.string().max(64))
-    .max(maxTasks)
-    .default([])
-    .transform((keys) => [...new Set(keys)]),
-  agent: z.string().max(64).optional(),
-  model: modelRef.optional(),
-  timeout: taskTimeout.optional(),
-});
+const newTask = z
+  .strictObject({
+    // It is quoted in the marker round the task's result.
+    key: z
+      .string()
+      .refine(
+        (key) => /^[\p{L}\p{M}\p{N}_ .:/#-]{1,64}$/u.test(key),
+        "Use 1 to 64 letters, digits, spaces or _ . : / # -",
+      ),
+    prompt: z.string(),
+    dependsOn: z
+      .array(z.string().max(64))
+      .max(maxTasks)
+      .default([])
+      .transform((keys) => [...new Set(keys)]),
+    agent: z.string().max(64).optional(),
+    model: modelRef.optional(),
+    timeout: taskTimeout.optional(),
+  })
+  .superRefine(({ key, prompt }, context) => {
+    if (taskPrompt.safeParse(prompt).success) return;
+    context.addIssue({ code: "custom", path: ["prompt"], message: `Must not be empty (task "${key.slice(0, 64)}")` });
+  });
 export type NewTask = z.output<typeof newTask>;
 
 export const newTasks = z

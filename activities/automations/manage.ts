@@ -73,7 +73,7 @@ export const createAutomation = (services: Services, draft: Draft): Promise<Auto
     return changeAutomation({ ...services, db }, draft, () => draft);
   });
 
-/** Cancels the runs that have not ended, except the turn that asks. The reconciler deletes the schedule and the row. */
+/** Cancels the runs that go on, with their trees, except the one that asks. The reconciler deletes the schedule and the row. */
 export const deleteAutomation = ({ db }: Services, userId: string, id: string, askingTurn?: string): Promise<void> =>
   transaction(db, async (tx) => {
     const { sql } = tx;
@@ -81,6 +81,8 @@ export const deleteAutomation = ({ db }: Services, userId: string, id: string, a
     await sql`update automations set deleted = true, next_due_at = null, ${needsSync(sql)} where id = ${id}`;
     const turns = await sql<TurnRef[]>`
       select t.id as turn_id, t.session_id from automation_runs r join turns t on t.id = r.turn_id
-      where automation_id = ${id} and r.ended_at is null order by r.ordinal desc`;
-    for (const turn of turns) if (turn.turnId !== askingTurn) await cancelTurn(tx, turn);
+      where automation_id = ${id} and (r.ended_at is null or r.lingers)
+        and t.id is distinct from (select coalesce(root_id, id) from turns where id = ${askingTurn ?? null})
+      order by r.ordinal desc`;
+    for (const turn of turns) await cancelTurn(tx, turn);
   });

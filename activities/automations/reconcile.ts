@@ -17,7 +17,7 @@ export function reconcileAutomations(services: Services): () => Promise<void> {
     // A run that deleted its own automation has yet to deliver its answer. Until then, the lease brings the row back.
     if (deleted) {
       return sql`delete from automations where id = ${id} and not exists (
-        select from automation_runs where automation_id = ${id} and ended_at is null and turn_id is not null)`;
+        select from automation_runs where automation_id = ${id} and (ended_at is null or lingers) and turn_id is not null)`;
     }
     const { count } = await sql`
       update automations set synced_version = version, check_at = case

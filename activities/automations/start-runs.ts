@@ -8,7 +8,7 @@ import { heldTo, settingsOfSession } from "./settings.ts";
 
 const causes = { schedule: "its schedule", manual: "a request to run it now", webhook: "its incoming webhook" };
 
-/** The SQL function report_run looks for the marker. */
+/** The SQL function said_nothing looks for the marker. */
 function briefing({ trigger, dueAt, payload }: UnfinishedRun): string {
   const note = `[This is a run of an automation, started by ${causes[trigger]} for ${dueAt.toISOString()}. Do the task in the next message, and do not schedule it again. Your final answer is delivered to the user. If there is nothing worth telling them, answer with NO_REPLY alone.]`;
   if (!payload) return note;

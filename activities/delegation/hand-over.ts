@@ -1,5 +1,6 @@
 import { changeSession } from "../../infra/postgres/db.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
+import { runWithTurn } from "../../infra/stores/automations.ts";
 import { insertBatch } from "../../infra/stores/batch-control.ts";
 import { dropRequest } from "../../infra/stores/model-requests.ts";
 import { completeUnlessSteered, fenceStep } from "../../infra/stores/steps.ts";
@@ -28,10 +29,16 @@ export async function handOver({ db, config }: Dependencies, { attempt, state, h
       const agents = author ? mentioned(prompt, [...specialists, state.agent]) : [];
       return { messageId: id, prompt, files: partsOf(parts, "file"), agents };
     });
-  const tasks = input.flatMap(({ agents, ...message }) =>
-    agents.filter((agent) => agent !== state.agent).map((agent) => ({ ...message, key: agent, agent, dependsOn: [] })),
+  if (input.every(({ agents }) => agents.every((agent) => agent === state.agent))) return false;
+
+  // A run's turn opens with a briefing, which asks for nothing itself and is for whoever answers.
+  const isRun = attempt.step === 1 && (await patiently(() => runWithTurn(sql, turnId))).length > 0;
+  const briefing = input.splice(0, isRun ? 1 : 0).map(({ prompt }) => prompt);
+  const tasks = input.flatMap(({ agents, prompt, ...message }) =>
+    agents
+      .filter((agent) => agent !== state.agent)
+      .map((agent) => ({ ...message, prompt: [...briefing, prompt].join("\n\n"), key: agent, agent, dependsOn: [] })),
   );
-  if (tasks.length === 0) return false;
 
   const done = attempt.step === 1 && input.every(({ agents }) => agents.length > 0 && !agents.includes(state.agent));
   const batches = () =>

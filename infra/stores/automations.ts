@@ -52,9 +52,10 @@ export interface UnfinishedRun {
   turnId: string | null;
 }
 
+/** A run goes on until all that it has handed on has ended. */
 export const unfinishedRuns = (sql: Sql, automationId: string): Query<UnfinishedRun> => sql`
   select id, trigger, due_at, payload, turn_id from automation_runs
-  where automation_id = ${automationId} and ended_at is null order by ordinal`;
+  where automation_id = ${automationId} and (ended_at is null or lingers) order by ordinal`;
 
 const runs = (sql: Sql, automationId: string) => sql`
   select * from (
@@ -73,3 +74,7 @@ export const getRun = async (sql: Sql, automationId: string, id: string): Promis
 export const runOfTurn = (sql: Sql, turnId: string): Query => sql`
   select automation_id from automation_runs
   where turn_id = (select coalesce(root_id, id) from turns where id = ${turnId})`;
+
+/** Has a row if the turn is a run's own. */
+export const runWithTurn = (sql: Sql, turnId: string): Query =>
+  sql`select from automation_runs where turn_id = ${turnId}`;

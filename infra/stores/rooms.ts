@@ -4,7 +4,9 @@ import { found } from "../../schema/refusal.ts";
 import type { Room, RoomChange } from "../../schema/room.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
+import { wakeStopped } from "./batch-control.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
+import { cancelTurn } from "./turn-control.ts";
 
 const rooms = (sql: Sql, scope: Scope) => sql`
   select ordinal, id, user_id as owner, title, specialists,
@@ -32,9 +34,16 @@ export const setCompany = (sql: Sql, id: string, { members, specialists }: RoomC
     : []),
 ];
 
-/** Also makes the streams of those who are no longer members end. */
+/** Also ends the streams, turns, batches and deliveries of those who are no longer members. */
 export async function changeRoom(db: Db, id: string, queries: Query[]): Promise<void> {
-  await changeSession(db, { sessionId: id }, [...queries, db.sql`select append_event(${id}, null, 'room.changed')`]);
+  const results = await changeSession(db, { sessionId: id, movesTurns: true }, [
+    ...queries,
+    db.sql`select append_event(${id}, null, 'room.changed')`,
+    db.sql`select dismiss_former_members(${id}) as turn_id`,
+  ]);
+  wakeStopped(db, id);
+  // It is cancelled already. This tells its workflow.
+  for (const { turnId } of results.at(-1) as { turnId: string }[]) await cancelTurn(db, { sessionId: id, turnId });
 }
 
 export const removeMember = (sql: Sql, id: string, userId: string): Query =>

@@ -112,6 +112,7 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
       from turns t join turns later using (session_id) where t.id = ${turnId} and later.started_at > t.started_at`,
     refuseIfRewound(sql, turnId),
     sql`select refuse_task_session(${sessionId})`,
+    sql`select refuse_former_member(user_id, session_id) from turns where id = ${turnId}`,
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
     sql`update turns set resumes = ${turnId}, output_schema = (select output_schema from turns where id = ${turnId})
       where id = ${id}`,

@@ -281,7 +281,7 @@ test("bad tasks are refused by name before anything starts", async () => {
     [[of("a"), of("a")], /tasks.1.key: .*"a" is repeated/],
     [[of("a"), { ...of("b"), agent: "ghost" }], /tasks.1.agent .*"b".*"ghost"/],
     [[{ ...of("a"), model: "no/where" }], /tasks.0.model/],
-    [[of("a"), { key: "b", prompt: " \n" }], /tasks.1.prompt: Must not be empty/],
+    [[of("a"), { key: "b", prompt: " \n" }], /tasks.1.prompt: Must not be empty \(task "b"\)/],
     [[of('a">')], /tasks.0.key/],
     [[], /needs a task/],
     [Array.from({ length: 1001 }, (_, n) => of(`t${n}`)), /at most 1,000/],

@@ -127,6 +127,7 @@ begin
   select * into b from batches where id = b.id;
   perform append_event(b.session_id, null, 'batch.ended',
     json_build_object('batchId', b.id, 'status', b.status, 'callbackTurnId', b.callback_turn_id));
+  perform report_run_batch(b);
   perform enqueue_event(b.user_id, 'batch.ended', json_build_object('batchId', b.id, 'sessionId', b.session_id,
     'kind', b.kind, 'status', b.status, 'callbackTurnId', b.callback_turn_id), b.session_id);
 end $$;
@@ -233,6 +234,7 @@ begin
   if b.status in ('running', 'completed') then
     perform refuse(409, 'nothing_to_retry', format('This batch is %s, so there is nothing to retry.', b.status));
   end if;
+  perform refuse_former_member(b.user_id, b.session_id);
   perform refuse_more_batches(b.user_id, p_max_open);
   update tasks t set status = 'queued', verdict = null, text = '', error = null, deadline = null, ended_at = null,
     blockers = (select count(*) from tasks d where d.batch_id = b.id and d.key = any (t.depends_on) and d.status <> 'completed')
@@ -241,4 +243,5 @@ begin
     callback_turn_id = null, ended_at = null, check_at = now() + interval '1 second'
   where id = b.id;
   perform announce_batch(b.id, null);
+  perform follow_run(b.root_id);
 end $$;

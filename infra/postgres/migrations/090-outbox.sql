@@ -53,15 +53,23 @@ create index on outbox (session_id);
 create index on outbox (check_at) where check_at is not null;
 create index on outbox (ended_at) where ended_at is not null;
 
+-- The rule of `visible` in infra/stores/scope.ts, for one session.
+create function sees_session(p_user text, p_session uuid) returns boolean language sql stable as $$
+  select exists (select from sessions s where id = p_session and (user_id = p_user
+    or exists (select from session_members m where m.session_id in (s.id, s.parent_id) and m.user_id = p_user)))
+$$;
+
 -- Puts an event in the outbox, in the caller's transaction, once for each of the user's destinations that wants it.
--- p_data is evaluated whether or not any does. Deleting p_session deletes the event.
+-- p_data is evaluated whether or not any does. Deleting p_session deletes the event, and a user who cannot
+-- see it gets none.
 create function enqueue_event(p_user text, p_type text, p_data json, p_session uuid default null)
 returns void language plpgsql as $$
 begin
   insert into outbox (user_id, destination_id, session_id, type, data)
   select p_user, id, p_session, p_type, p_data
   -- The lock makes a destination that is being deleted drop out, where its foreign key would fail the caller.
-  from (select id from destinations where user_id = p_user and p_type = any (events) for key share) wanting;
+  from (select id from destinations where user_id = p_user and p_type = any (events) for key share) wanting
+  where p_session is null or sees_session(p_user, p_session);
 end $$;
 
 create function notify_user(p_turn uuid, p_cause text, p_title text, p_text text, p_automation uuid default null)
@@ -70,7 +78,8 @@ declare
   n notifications;
 begin
   insert into notifications (user_id, session_id, turn_id, automation_id, cause, title, text)
-  select user_id, session_id, id, p_automation, p_cause, p_title, p_text from turns where id = p_turn
+  select user_id, session_id, id, p_automation, p_cause, p_title, p_text from turns
+  where id = p_turn and sees_session(user_id, session_id)
   on conflict do nothing returning * into n;
   if not found then return; end if;
   perform enqueue_event(n.user_id, 'notification.created', json_build_object(

@@ -46,45 +46,93 @@ create table automation_runs (
   reason text,
   silent boolean not null default false,
   turn_id uuid references turns on delete set null,
+  -- Its turn has ended, and a batch or a callback that came of it has not.
+  lingers boolean not null default false,
   -- The run has ended, and the reconciler has yet to start the one that waited for it.
   check_at timestamptz,
   ended_at timestamptz,
   unique (automation_id, trigger, key)
 );
 create index on automation_runs (automation_id, ordinal);
-create index on automation_runs (automation_id, ordinal) where ended_at is null;
+create index on automation_runs (automation_id, ordinal) where ended_at is null or lingers;
 create index on automation_runs (turn_id) where turn_id is not null;
 create index on automation_runs (check_at) where check_at is not null;
 create index on automation_runs (ended_at) where ended_at is not null;
 
 create function end_orphaned_run() returns trigger language plpgsql as $$
 begin
-  new.status := 'cancelled';
-  new.reason := 'session_deleted';
-  new.ended_at := now();
+  if new.ended_at is null then
+    new.status := 'cancelled';
+    new.reason := 'session_deleted';
+    new.ended_at := now();
+  end if;
+  new.lingers := false;
   new.check_at := now();
   return new;
 end $$;
 
 create trigger end_orphaned_run before update of turn_id on automation_runs for each row
-when (new.turn_id is null and new.ended_at is null) execute function end_orphaned_run();
+when (new.turn_id is null and (new.ended_at is null or new.lingers)) execute function end_orphaned_run();
+
+create function final_answer(p_turn uuid) returns text language sql stable as $$
+  select btrim(text, E' \t\r\n') from steps where turn_id = p_turn order by step desc limit 1
+$$;
+
+create function said_nothing(p_turn uuid) returns boolean language sql stable as $$
+  select coalesce(final_answer(p_turn), '') ~ '^[\s*_`"''.]*(NO_REPLY[\s*_`"''.]*)?$'
+$$;
+
+-- Whether the turn, and each specialist that its input mentioned, completed with nothing to say.
+create function is_silent(p_turn uuid) returns boolean language sql stable as $$
+  select every(status = 'completed' and said_nothing(id)) from (
+    select id, status from turns where id = p_turn
+    union all
+    select t.turn_id, t.status from batches b join tasks t on t.batch_id = b.id where b.turn_id = p_turn and b.kind = 'mention'
+  ) speakers
+$$;
+
+-- Brings a run whose turn has ended up to date with the work that the turn handed on.
+create function follow_run(p_root uuid) returns void language plpgsql as $$
+declare
+  v_lingers boolean;
+begin
+  perform from automation_runs where turn_id = p_root and ended_at is not null;
+  if not found then return; end if;
+  v_lingers := exists (select from turns where root_id = p_root and ended_at is null) or exists (
+    select from batches where user_id = (select user_id from turns where id = p_root) and ended_at is null and root_id = p_root);
+  update automation_runs set lingers = v_lingers, silent = is_silent(p_root), check_at = case when not v_lingers then now() end
+  where turn_id = p_root;
+end $$;
 
 -- For a run's turn, or a callback turn that came of it: tells the user its answer, and says whether it had none.
 create function report_run(r automation_runs, t turns, p_status text, p_error json) returns boolean language plpgsql as $$
 declare
-  v_answer text := (select btrim(text, E' \t\r\n') from steps where turn_id = t.id order by step desc limit 1);
-  v_silent boolean := p_status = 'completed' and coalesce(v_answer, '') ~ '^[\s*_`"''.]*(NO_REPLY[\s*_`"''.]*)?$';
   -- The answer is then the callback turn's to give.
-  v_handed_on boolean := p_status = 'completed' and exists (
-    select from batches where turn_id = t.id and (callback_turn_id is not null or coalesce(ended_at, cancel_requested_at) is null));
+  v_handed_on boolean := exists (
+    select from batches where turn_id = t.id and kind <> 'mention'
+      and (callback_turn_id is not null or coalesce(ended_at, cancel_requested_at) is null));
 begin
-  update automation_runs set status = p_status, reason = p_error ->> 'reason', silent = v_silent, payload = null,
-    ended_at = now(), check_at = now()
+  update automation_runs set status = p_status, reason = p_error ->> 'reason', payload = null, ended_at = now()
   where id = r.id and turn_id = t.id;
+  perform follow_run(r.turn_id);
   perform notify_user(t.id, 'run', name,
-    case p_status when 'completed' then v_answer else 'The run failed. ' || coalesce(p_error ->> 'message', '') end, id)
-  from automations where id = r.automation_id and notify and not (v_silent or v_handed_on or p_status = 'cancelled');
-  return v_silent;
+    case p_status when 'completed' then final_answer(t.id) else 'The run failed. ' || coalesce(p_error ->> 'message', '') end, id)
+  from automations where id = r.automation_id and notify
+    and case p_status when 'completed' then not (said_nothing(t.id) or v_handed_on) else p_status <> 'cancelled' end;
+  return is_silent(t.id);
+end $$;
+
+-- For a batch that has ended. A mention makes no callback, so a run delivers the specialist's reply itself.
+create function report_run_batch(b batches) returns void language plpgsql as $$
+begin
+  perform follow_run(b.root_id);
+  if b.kind <> 'mention' or b.status = 'cancelled' then return; end if;
+  perform notify_user(b.turn_id, concat_ws('/', b.id, b.round), m.name, case t.status
+    when 'completed' then final_answer(t.turn_id)
+    else format('The run failed. @%s: %s', t.agent, coalesce(t.error ->> 'message', t.status)) end, m.id)
+  from automation_runs r join automations m on m.id = r.automation_id join tasks t on t.batch_id = b.id
+  where r.turn_id = b.turn_id and m.notify
+    and case t.status when 'completed' then not said_nothing(t.turn_id) else t.status <> 'cancelled' end;
 end $$;
 
 -- What leaves when a turn ends. Without a run and a destination, this is two lookups in an index.
