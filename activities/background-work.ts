@@ -5,9 +5,9 @@ import { reconcileOutbox } from "./delivery/reconcile.ts";
 
 async function deleteEnded({ db: { sql }, config }: Backend): Promise<void> {
   const cutoff = new Date(Date.now() - config.current.limits.eventRetention);
-  for (const table of ["outbox", "automation_runs"]) {
+  for (const [table, done] of Object.entries({ outbox: sql`true`, automation_runs: sql`not lingers` })) {
     await sql`delete from ${sql(table)} where id = any (array(
-      select id from ${sql(table)} where ended_at < ${cutoff} and check_at is null limit 10000))`;
+      select id from ${sql(table)} where ended_at < ${cutoff} and check_at is null and ${done} limit 10000))`;
   }
 }
 
