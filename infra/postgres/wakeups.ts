@@ -12,14 +12,14 @@ const channel = "perdure";
 // A payload must stay under 8,000 bytes.
 const topicsPerNotify = 150;
 const notifyGapMs = 5;
-const soonMs = 20;
+const soonMs = 50;
 const slowPollMs = 3000;
 
 /** Tells waiters in every process to look at the rows again. A lost wake-up costs one slow poll and no data. */
 export interface Wakeups {
   /** Call after the commit. */
   publish(topic: string): void;
-  /** The same within 20 ms, so that a run of quick steps costs its readers one query and not four a step. */
+  /** The same within 50 ms, so that a run of quick steps costs its readers one query and not four a step. */
   publishSoon(topic: string): void;
   /** Arm a watch before reading the rows, or a change made during the read waits for the slow poll. */
   watch(topic: string, signal?: AbortSignal): Watch;

@@ -68,28 +68,36 @@ describe("work that is handed on", { concurrency: true }, () => {
 
   for (const how of ["is removed", "leaves"]) {
     test(`a member who ${how} has nothing left running in the room, and is sent nothing of it`, async () => {
-      const [ann, bob] = ["ann", "bob"].map((name) => api.with({ "x-perdure-user": `${name}-${how.length}` }));
+      const [ann, userB] = ["ann", "userB"].map((name) => api.with({ "x-perdure-user": `${name}-${how.length}` }));
       const { name, requests } = mock.script(["Hello", [never], "For Ann"]);
-      const { id } = await ann.post("/v1/rooms", { model: `chat/${name}`, members: [`bob-${how.length}`] });
-      await bob.post("/v1/webhooks", { url: receiver.endpoint().url });
-      const automation = await bob.request("POST", "/v1/automations", { prompt: "Go", schedule: null, sessionId: id });
+      const { id } = await ann.post("/v1/rooms", { model: `chat/${name}`, members: [`userB-${how.length}`] });
+      await userB.post("/v1/webhooks", { url: receiver.endpoint().url });
+      const automation = await userB.request("POST", "/v1/automations", {
+        prompt: "Go",
+        schedule: null,
+        sessionId: id,
+      });
       assert.equal(automation.status, 403);
-      await bob.session(id).ask("Hi");
+      await userB.session(id).ask("Hi");
       const [first, second] = [heldTask("a"), heldTask("b")];
-      const batch = await bob.post("/v1/batches", { sessionId: id, tasks: [first.task, second.task], concurrency: 1 });
-      const sent = [await bob.session(id).send("Active"), await bob.session(id).send("Queued", { mode: "queue" })];
+      const batch = await userB.post("/v1/batches", {
+        sessionId: id,
+        tasks: [first.task, second.task],
+        concurrency: 1,
+      });
+      const sent = [await userB.session(id).send("Active"), await userB.session(id).send("Queued", { mode: "queue" })];
       await Promise.all([first.held.reached, eventually(() => requests.length === 2)]);
       const anns = await ann.session(id).send("Mine", { mode: "queue" });
-      await bob.session(id).send("Steer", { mode: "steer" });
+      await userB.session(id).send("Steer", { mode: "steer" });
 
-      if (how === "leaves") await bob.post(`/v1/rooms/${id}/leave`);
+      if (how === "leaves") await userB.post(`/v1/rooms/${id}/leave`);
       else await ann.request("PATCH", `/v1/rooms/${id}`, { members: [] });
       for (const { turnId } of sent) assert.equal((await ann.ended(turnId)).status, "cancelled");
       assert.equal((await ann.ended(anns.turnId)).status, "completed");
       const { status, callbackTurnId } = await ann.get(`/v1/batches/${batch.id}?wait=60`);
       assert.deepEqual([status, callbackTurnId, second.requests.length], ["cancelled", null, 0]);
       assert.equal((await ann.session(id).turns()).length, 4);
-      assert.deepEqual((await bob.get("/v1/deliveries")).items, []);
+      assert.deepEqual((await userB.get("/v1/deliveries")).items, []);
       assert.equal((await ann.request("POST", `/v1/batches/${batch.id}/retry`)).body.error.code, "former_member");
     });
   }

@@ -33,7 +33,7 @@ test("mentions run in parallel while the chat goes on, and reply under their nam
   const turn = await session.ask("@Critic and @poet, have a look");
   assert.deepEqual([turn.status, turn.text, session.requests.length], ["completed", "", 0]);
   await Promise.all([first.reached, second.reached]);
-  await session.ask("Write to bob@critic.example about `@poet`");
+  await session.ask("Write to userB@critic.example about `@poet`");
   first.open();
   await session.until("batch.ended");
   second.open();
@@ -98,11 +98,11 @@ test("a delegation does not hold up the turn, and calls the main agent back", as
   assert.ok((await chat(session)).includes("@critic: It is flawed"));
 });
 
-const [ann, bob, eve] = ["ann", "bob", "eve"].map((name) => api.with({ "x-perdure-user": name }));
+const [ann, userB, userE] = ["ann", "userB", "userE"].map((name) => api.with({ "x-perdure-user": name }));
 
 async function room(replies, fields) {
   const { name, requests } = mock.script(replies);
-  const { id } = await ann.post("/v1/rooms", { model: `chat/${name}`, members: ["bob"], ...fields });
+  const { id } = await ann.post("/v1/rooms", { model: `chat/${name}`, members: ["userB"], ...fields });
   return { id, requests };
 }
 
@@ -113,23 +113,23 @@ test("in a room each message has an author, and only invited specialists answer"
     specialists: ["critic"],
   });
   await ann.session(id).send("Shall we ship?", { mode: "store" });
-  const [{ tasks }] = await replied(await bob.session(id).ask("@critic?"), bob);
-  assert.equal((await bob.get(`/v1/turns/${tasks[0].turnId}`)).userId, "bob");
-  assert.equal((await eve.request("GET", `/v1/turns/${tasks[0].turnId}`)).status, 404);
-  await bob.session(id).ask("@poet?");
+  const [{ tasks }] = await replied(await userB.session(id).ask("@critic?"), userB);
+  assert.equal((await userB.get(`/v1/turns/${tasks[0].turnId}`)).userId, "userB");
+  assert.equal((await userE.request("GET", `/v1/turns/${tasks[0].turnId}`)).status, 404);
+  await userB.session(id).ask("@poet?");
   assert.deepEqual((await chat(ann.session(id))).slice(0, 4), [
     "ann: Shall we ship?",
-    "bob: @critic?",
+    "userB: @critic?",
     "@critic: No",
-    "bob: @poet?",
+    "userB: @poet?",
   ]);
-  assert.match(userTexts(requests[0]).join(), /\[ann\]\s+Shall we ship[^]*\[bob\]\s+@poet/);
+  assert.match(userTexts(requests[0]).join(), /\[ann\]\s+Shall we ship[^]*\[userB\]\s+@poet/);
   assert.match(toolOutputs(requests[1])[0], /"poet" is not invited/);
   assert.equal(poet.requests.length, 0);
 });
 
 test("a member's private files do not reach a room", async () => {
-  for (const as of [ann, bob]) {
+  for (const as of [ann, userB]) {
     await (await perdure.session([call("write", { path: "diary", content: "PRIVATE" }), "Done"], { as })).ask("Write");
     const { id, requests } = await room([call("read", { path: "diary" }), "Nothing"]);
     const { id: turnId } = await as.session(id).ask("Read the diary");
@@ -140,12 +140,12 @@ test("a member's private files do not reach a room", async () => {
 });
 
 test("a member's installed skills do not reach a room", async () => {
-  const folder = join(installedFolder(perdure.home, "bob"), "habits");
+  const folder = join(installedFolder(perdure.home, "userB"), "habits");
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, "SKILL.md"), "PRIVATE habits");
   const script = [call("skill", { name: "habits" }), "Done"];
-  const places = [await perdure.session(script, { as: bob }), await room(script)];
-  for (const { id } of places) await bob.session(id).ask("Load it");
+  const places = [await perdure.session(script, { as: userB }), await room(script)];
+  for (const { id } of places) await userB.session(id).ask("Load it");
   assert.deepEqual(
     places.map(({ requests }) => JSON.stringify(requests[1].body).includes("PRIVATE")),
     [true, false],
@@ -155,17 +155,17 @@ test("a member's installed skills do not reach a room", async () => {
 test("only the owner changes a room, and a removed member's stream ends", async () => {
   const { id } = await room([]);
   const change = (as, body) => as.request("PATCH", `/v1/rooms/${id}`, body);
-  assert.equal((await change(bob, { members: ["eve"] })).status, 403);
+  assert.equal((await change(userB, { members: ["userE"] })).status, 403);
   assert.match((await change(ann, { specialists: ["ghost"] })).body.error.message, /specialists.0: .*"ghost"/);
-  const stream = readEvents(await bob.send("GET", `/v1/sessions/${id}/events`));
-  assert.deepEqual((await change(ann, { members: ["eve", "eve", "ann"] })).body.members, ["eve"]);
+  const stream = readEvents(await userB.send("GET", `/v1/sessions/${id}/events`));
+  assert.deepEqual((await change(ann, { members: ["userE", "userE", "ann"] })).body.members, ["userE"]);
   await ann.session(id).send("Behind his back", { mode: "store" });
   assert.deepEqual(await stream, []);
-  assert.equal((await bob.request("GET", `/v1/sessions/${id}/messages`)).status, 404);
+  assert.equal((await userB.request("GET", `/v1/sessions/${id}/messages`)).status, 404);
   assert.deepEqual(
-    (await eve.get("/v1/rooms")).items.map((each) => each.id),
+    (await userE.get("/v1/rooms")).items.map((each) => each.id),
     [id],
   );
-  await eve.post(`/v1/rooms/${id}/leave`);
+  await userE.post(`/v1/rooms/${id}/leave`);
   assert.deepEqual((await ann.get(`/v1/rooms/${id}`)).members, []);
 });

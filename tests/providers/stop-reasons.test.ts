@@ -23,14 +23,14 @@ const named = (...events) => events.map((event) => `event: ${event.type}\ndata: 
 
 test("arguments are completed only after a clean end", async () => {
   for (const reason of [undefined, "novel"]) {
-    for (const text of ['{"to":"alice@exa"', '{"to":"alice@exa', "", " "])
+    for (const text of ['{"to":"userA@exa"', '{"to":"userA@exa', "", " "])
       assert.deepEqual(await chat(calling(text), reason), []);
     assert.deepEqual(await chat({ content: '<tool_call>{"name":"send","arguments":{"to":"a"}' }, reason), []);
-    assert.deepEqual(await chat(calling('{"to":"bob"}'), reason), [{ to: "bob" }]);
+    assert.deepEqual(await chat(calling('{"to":"userB"}'), reason), [{ to: "userB" }]);
     assert.deepEqual(await chat(calling("", "ping"), reason), [{}]);
   }
-  await assert.rejects(chat(calling('{"to":"bob"'), "cancelled"), { reason: "server_error" });
-  assert.deepEqual(await chat(calling('{"to":"bob"'), "tool_calls"), [{ to: "bob" }]);
+  await assert.rejects(chat(calling('{"to":"userB"'), "cancelled"), { reason: "server_error" });
+  assert.deepEqual(await chat(calling('{"to":"userB"'), "tool_calls"), [{ to: "userB" }]);
   assert.deepEqual(await chat(calling(""), "tool_calls"), [{}]);
 });
 

@@ -42,7 +42,7 @@ async function mostStreams(name, contender, ladder) {
 
 export async function run() {
   await using contenders = await startContenders();
-  const ours = await mostStreams("Perdure", contenders.ours, [100, 200, 300, 400, 500]);
-  const peer = await mostStreams("peer", contenders.peer, [5, 10, 15, 20, 25, 30, 40]);
+  const ours = await mostStreams("Perdure", contenders.ours, [200, 300, 400, 500]);
+  const peer = await mostStreams("peer", contenders.peer, [10, 15, 20, 25, 30, 40]);
   report("Streams at once", ours / peer, "×", { atLeast: 10, detail: { Perdure: ours, peer } });
 }

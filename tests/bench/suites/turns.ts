@@ -14,7 +14,7 @@ export async function run() {
   const both = [contenders.ours, contenders.peer];
   for (const [name, model, content, atLeast, counts] of [
     ["A plain turn", "steps-0", "Hello", 2, { warmUps: 40, runs: 100 }],
-    ["20 steps with a reading tool", "steps-20", "Go", 1.5, { warmUps: 2, runs: 9 }],
+    ["20 steps with a reading tool", "steps-20", "Go", 1.5, { warmUps: 10, runs: 21 }],
     [
       "20 steps on 400 KB of history",
       "steps-20",
