@@ -1,10 +1,11 @@
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 export const median = (values) => percentile(values, 0.5);
 
+/** How long the work takes, or the `ms` that it gives when only a part of it counts. */
 export async function timed(work) {
   const start = performance.now();
-  await work();
-  return performance.now() - start;
+  const result = await work();
+  return result?.ms ?? performance.now() - start;
 }
 
 /** The median time of each contender. They take turns, so that a noisy moment falls on all of them. */

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { startContenders } from "../contenders.ts";
+import { startOurs } from "../contenders.ts";
+import { startTemporalSdk } from "../peers.ts";
 import { percentile, report } from "../measure.ts";
 
 const rampMs = 8000;
@@ -41,8 +42,9 @@ async function mostStreams(name, contender, ladder) {
 }
 
 export async function run() {
-  await using contenders = await startContenders();
-  const ours = await mostStreams("Perdure", contenders.ours, [200, 300, 400, 500]);
-  const peer = await mostStreams("peer", contenders.peer, [10, 15, 20, 25, 30, 40]);
-  report("Streams at once", ours / peer, "×", { atLeast: 10, detail: { Perdure: ours, peer } });
+  await using perdure = await startOurs();
+  using sdk = await startTemporalSdk(perdure.perdure.services, perdure.modelUrl);
+  const ours = await mostStreams("Perdure", perdure, [200, 300, 400, 500]);
+  const peer = await mostStreams("peer", sdk, [10, 15, 20, 25, 30, 40]);
+  report("Streams at once", ours / peer, "×", { atLeast: 20, detail: { Perdure: ours, peer } });
 }
