@@ -9,7 +9,7 @@ const errorBody = z.object({ error: z.object({ code: z.string(), message: z.stri
 const header = (name: string, description: string) => ({ name, in: "header", description, schema: { type: "string" } });
 
 /** Built from the routes' own schemas. A schema with an `id` becomes a component. */
-export function openApiDocument(routes: Route[]): object {
+export function openApiDocument(routes: readonly Route[]): object {
   const schemas: Record<string, unknown> = {};
   function convert(schema: z.ZodType, io: "input" | "output"): JsonSchema {
     // Wrapped, so that a named schema at the top is referred to like any other.

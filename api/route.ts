@@ -50,12 +50,23 @@ interface Definition<Params, Query, Body, Result> {
 type Fields = z.ZodObject | undefined;
 export type Route = Definition<Fields, Fields, z.ZodType | undefined, unknown>;
 
-/** One declaration gives a route its validation, its access rule, idempotency and its OpenAPI entry. */
+/** What `perdure/client` learns of a route. It exists only as a type. */
+export interface Signed<Method, Path, Query, Body, Answer> extends Route {
+  signature?: { method: Method; path: Path; query: Query; body: Body; answer: Answer };
+}
+
+type Input<Schema> = Schema extends z.ZodType ? z.input<Schema> : undefined;
+
+/** One declaration gives a route its validation, its access rule, idempotency, its OpenAPI entry and its client's types. */
 export const route = <
   Result,
+  Method extends Route["method"],
+  Path extends string,
   Params extends Fields = undefined,
   Query extends Fields = undefined,
   Body extends z.ZodType | undefined = undefined,
+  Returns extends z.ZodType | undefined = undefined,
 >(
-  definition: Definition<Params, Query, Body, Result>,
-): Route => definition as Route;
+  definition: Definition<Params, Query, Body, Result> & { method: Method; path: Path; returns?: Returns },
+): Signed<Method, Path, Input<Query>, Input<Body>, Returns extends z.ZodType ? z.output<Returns> : unknown> =>
+  definition as Route;

@@ -23,7 +23,7 @@ async function answer(call: Call<{ id: string }, unknown, ApprovalAnswer>, scope
 }
 
 const byToken = {
-  path: "/v1/approval-links/{token}",
+  path: "/v1/approval-links/{token}" as const,
   params: z.object({ token: z.string() }),
   identify: (async ({ db }, request) => ({
     userId: (await approvalOfToken(db.sql, request.param("token")!)).userId,

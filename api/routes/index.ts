@@ -29,7 +29,7 @@ import { usageRoutes } from "./usage.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
-export const routes: Route[] = [
+export const routes = [
   ...chatRoutes,
   ...sessionRoutes,
   ...checkpointRoutes,
@@ -59,4 +59,4 @@ export const routes: Route[] = [
   ...doctorRoutes,
   ...keyRoutes,
   ...adminRoutes,
-];
+] as const satisfies readonly Route[];
