@@ -12,7 +12,7 @@ import { createAuthenticator } from "./auth.ts";
 import { parseJson, readBody, validate, validatePath } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 import { createRateLimit } from "./rate-limit.ts";
-import type { Route } from "./route.ts";
+import type { Failure, Route } from "./route.ts";
 import { routes } from "./routes/index.ts";
 
 type Env = { Bindings: HttpBindings };
@@ -21,17 +21,20 @@ type Env = { Bindings: HttpBindings };
 const requestOver = new DOMException("The request is over.", "AbortError");
 const maxIdempotencyKeyLength = 255;
 
+const refuseNatively = ({ status, code, message }: Failure, http: Context) =>
+  http.json({ error: { code, message } }, status);
+
 /** The one place where errors become responses. */
-function errorResponse(thrown: Error, http: Context): Response {
+function errorResponse(thrown: Error, http: Context, refuse: Route["refuse"] & {} = refuseNatively): Response {
   const error = isUnavailable(thrown)
     ? new Refusal(503, "unavailable", "Postgres is not available. Try again shortly, with the same Idempotency-Key.")
     : asRefusal(thrown);
   if (!(error instanceof Refusal)) {
     log.error({ err: error, method: http.req.method, path: http.req.path }, "request failed");
-    return http.json({ error: { code: "internal", message: "The server's log has the cause." } }, 500);
+    return refuse({ status: 500, code: "internal", message: "The server's log has the cause." }, http);
   }
   if (error.status === 429 || error.status === 503) http.header("retry-after", "1");
-  return http.json({ error: { code: error.code, message: error.message } }, error.status);
+  return refuse(error, http);
 }
 
 /** `stopping` ends the streams and long polls, whose clients then resume on another replica. */
@@ -90,12 +93,14 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));
   app.get("/", (http) => http.json({ name: "Perdure", openapi: "/openapi.json" }));
   for (const route of routes) {
-    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) => serve(route, http));
+    app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) =>
+      serve(route, http).catch((error: Error) => errorResponse(error, http, route.refuse)),
+    );
   }
   app.notFound((http) => {
     const message = `There is no route ${http.req.method} ${http.req.path}. /openapi.json lists them.`;
     return errorResponse(new Refusal(404, "not_found", message), http);
   });
-  app.onError(errorResponse);
+  app.onError((error, http) => errorResponse(error, http));
   return app;
 }

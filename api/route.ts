@@ -2,6 +2,7 @@ import type { Context, HonoRequest } from "hono";
 import type { z } from "zod";
 import type { Backend } from "../infra/backend.ts";
 import type { FollowEvents } from "../infra/event-log/event-reader.ts";
+import type { Refusal } from "../schema/refusal.ts";
 import type { Caller } from "./auth.ts";
 
 /** What a handler works with. With an Idempotency-Key, `db` is the transaction that also stores the answer. */
@@ -17,6 +18,8 @@ export interface Call<Params = unknown, Query = unknown, Body = unknown> extends
   /** Rejects if the caller's key has been revoked since the request began. */
   reauthenticate(): Promise<unknown>;
 }
+
+export type Failure = Pick<Refusal, "code" | "message"> & { status: Refusal["status"] | 424 | 500 };
 
 type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
 
@@ -41,6 +44,8 @@ interface Definition<Params, Query, Body, Result> {
   mediaType?: string;
   /** The answer holds a secret, so the copy kept for an Idempotency-Key is encrypted. */
   secret?: boolean;
+  /** For a protocol with errors of its own shape. It also gets those of authentication and validation. */
+  refuse?: (error: Failure, http: Context) => Response;
   /** Does the work. For a POST, its result must survive JSON, because a repeat is given the stored one. */
   handle(call: Call<Output<Params>, Output<Query>, Output<Body>>): Promise<Result>;
   /** Makes the response once the work has committed. Without it, the result is sent as JSON. */

@@ -31,19 +31,28 @@ export const limitsFor = (config: Config, state: TurnState): Limits => ({
   maxSteps: profileOf(config, state).maxSteps,
 });
 
-/** The agent with its profile's prompt ahead of its own, and plan mode's after it. */
+/** The agent with its profile's prompt ahead of its own, and the request's and plan mode's after it. */
 export function instructed(config: Config, state: TurnState, agent: AgentConfig): AgentConfig {
+  const { instructions, temperature, reasoningEffort, maxOutputTokens: cap } = state.options ?? {};
   const layers = [
     profileOf(config, state).instructions,
     agent.instructions,
+    instructions,
     rolePrompt(state),
     state.planMode && planPrompt,
   ];
-  return { ...agent, instructions: layers.filter(Boolean).join("\n\n") };
+  return {
+    ...agent,
+    instructions: layers.filter(Boolean).join("\n\n"),
+    temperature: temperature ?? agent.temperature,
+    reasoningEffort: reasoningEffort ?? agent.reasoningEffort,
+    maxOutputTokens: cap ? Math.min(cap, agent.maxOutputTokens ?? cap) : agent.maxOutputTokens,
+  };
 }
 
 /** The agent's tools with the profile's in view, and those that only this turn has. A client's tool hides ours. */
 export function turnTools(config: Config, state: TurnState, agentTools: Map<string, Tool>): Map<string, Tool> {
+  if (state.options?.withoutTools) return new Map();
   const wanted = profileOf(config, state).tools;
   const tools = [
     ...delegatedTools(config, state, agentTools).map((tool) =>

@@ -6,7 +6,7 @@ import type { Part, SendMode } from "../../schema/message.ts";
 import type { NewSessionFields } from "../../schema/session.ts";
 import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
-import { json } from "../postgres/connect.ts";
+import { json, type Query } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { wakeStopped } from "./batch-control.ts";
 import { refuseIfRewound } from "./rewinds.ts";
@@ -29,6 +29,8 @@ export interface Input {
   tools?: ClientTool[];
   outputSchema?: object;
   maxQueued: number;
+  /** Queries that commit with the message, under the session's lock, just before and just after it is stored. */
+  alongside?(ids: { sessionId: string; messageId: string }): { before: Query[]; after: Query[] };
 }
 
 export interface Admitted {
@@ -46,12 +48,14 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
   const messageId = randomUUID();
   const first = newSession ? insertSession(sql, sessionId, userId, newSession) : [];
   const { parts, inserts } = storeUploads(sql, sessionId, input.parts);
-  const [, [row]] = await changeSession(
+  const { before = [], after = [] } = input.alongside?.({ sessionId, messageId }) ?? {};
+  const results = await changeSession(
     db,
     { sessionId, movesTurns: true, first: [refuseSuspended(sql, userId), ...first] },
     [
       requireSession(sql, { userId }, sessionId),
-      sql<{ turnId: string | null; activeTurnId: string | null; afterEvent: number }[]>`
+      ...before,
+      sql`
       select * from admit(${sessionId}, ${messageId}, ${userId}, ${input.role}, ${json(sql, parts)}, ${mode},
         ${input.agent ?? null}, ${input.model ?? null}, ${input.maxQueued})`,
       ...(input.tools
@@ -59,9 +63,11 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
         : []),
       ...(input.outputSchema ? [setOutputSchema(sql, messageId, input.outputSchema)] : []),
       ...inserts,
+      ...after,
     ],
   );
-  const { turnId, activeTurnId, afterEvent } = row!;
+  type Row = { turnId: string | null; activeTurnId: string | null; afterEvent: number };
+  const { turnId, activeTurnId, afterEvent } = (results[1 + before.length] as Row[])[0]!;
   if (activeTurnId && mode === "interrupt") followCancel(db, { sessionId, turnId: activeTurnId });
   if (activeTurnId && activeTurnId === turnId) {
     db.afterCommit(() => void db.dispatcher.signal(turnId, "steer", { messageId }));
@@ -114,7 +120,8 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
     sql`select refuse_task_session(${sessionId})`,
     sql`select refuse_former_member(user_id, session_id) from turns where id = ${turnId}`,
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
-    sql`update turns set resumes = ${turnId}, output_schema = (select output_schema from turns where id = ${turnId})
+    sql`update turns set resumes = ${turnId},
+      (output_schema, options) = (select output_schema, options from turns where id = ${turnId})
       where id = ${id}`,
     sql`select advance_session(${sessionId})`,
   ]);

@@ -84,6 +84,8 @@ create table turns (
   batch_id uuid,
   root_id uuid,
   output_schema json,
+  -- What a protocol's request asks of the turn, over its agent's settings.
+  options json,
   -- What adaptive routing picked, where nobody had chosen.
   routed_model text,
   routed_profile text,
