@@ -2,6 +2,7 @@ import type { Backend } from "../infra/backend.ts";
 import { repeat } from "../infra/repeat.ts";
 import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
 import { reconcileOutbox } from "./delivery/reconcile.ts";
+import { reconcileUserDeletions } from "./users/delete-user.ts";
 
 async function deleteEnded({ db: { sql }, config }: Backend): Promise<void> {
   const cutoff = new Date(Date.now() - config.current.limits.eventRetention);
@@ -17,6 +18,7 @@ export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
     reconcileAutomations(backend),
     reconcileRuns(backend),
     reconcileOutbox(backend),
+    reconcileUserDeletions(backend),
     repeat("Deleting old runs and deliveries", 60_000, () => deleteEnded(backend)),
   ];
   return () => Promise.all(stops.map((stop) => stop()));

@@ -8,6 +8,7 @@ import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
 import { profileName, profiles } from "./config/profiles.ts";
 import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.ts";
+import { agentLearning, learning } from "./config/learning.ts";
 import { mcpServers } from "./config/mcp.ts";
 import { skills } from "./config/skills.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
@@ -52,6 +53,7 @@ const agent = z.strictObject({
   runtime: z.literal("native").optional(),
   profile: profileName.optional(),
   ...agentPermissions,
+  ...agentLearning,
 });
 export type AgentConfig = z.output<typeof agent>;
 
@@ -125,6 +127,7 @@ export const configSchema = z.strictObject({
   sandbox: sandboxConfig,
   mcpServers,
   skills,
+  learning,
   budgets,
   automations,
   delivery,

@@ -88,6 +88,7 @@ export const sendBody = z
     model: modelRef.optional(),
     tools: clientTools.optional(),
     outputSchema: outputSchema.optional(),
+    memory: z.boolean().optional().describe("False turns recall and learning off for the turn that takes it up."),
   })
   .refine((body) => !body.outputSchema || !["steer", "store"].includes(body.mode), {
     path: ["outputSchema"],

@@ -21,6 +21,7 @@ export const session = z
     permissionMode,
     reviewer,
     planMode: z.boolean(),
+    memory: z.boolean(),
     profile: profileName.nullable(),
     setByAdmin: z
       .object({ agent: z.string(), permissionMode, reviewer })
@@ -44,6 +45,7 @@ export const sessionFields = z
     permissionMode,
     reviewer: reviewer.describe("Who answers approvals. Only the admin key may grant `full_access`."),
     planMode: z.boolean().describe("Offers only reading tools until the user approves a plan."),
+    memory: z.boolean().describe("False turns recall and learning off."),
     profile: profileName.nullable(),
     context: jsonObject
       .refine((value) => JSON.stringify(value).length <= 16_384, "Must be at most 16,384 characters of JSON")

@@ -7,7 +7,7 @@ import { permissionMode, reviewer } from "../../schema/config/permissions.ts";
 /** As for a fork, what was granted to the one session is left out, and its limits are kept. */
 export async function settingsOfSession(sql: Sql, sessionId: string): Promise<RunSettings | undefined> {
   const [row] = await sql<RunSettings[]>`
-    select agent, model, locale, permission_mode, profile, context,
+    select agent, model, locale, permission_mode, profile, context, memory,
       case reviewer when 'full_access' then 'user' else reviewer end as reviewer,
       set_by_admin::jsonb - case set_by_admin ->> 'reviewer' when 'full_access' then 'reviewer' else '' end as set_by_admin,
       (select case when folder is null then to_json(name) else json_build_object('folder', folder) end

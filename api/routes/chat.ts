@@ -33,6 +33,7 @@ export const chatRoutes = [
         workspace: workspaceChoice.optional(),
         tools: clientTools.optional(),
         outputSchema: outputSchema.optional(),
+        memory: z.boolean().optional().describe("False turns recall and learning off for this turn."),
       })
       .refine((body) => !(body.sessionId && body.workspace), "workspace: Only a new session can choose one"),
     returns: sessionEvent,
@@ -54,6 +55,7 @@ export const chatRoutes = [
         model,
         tools: call.body.tools,
         outputSchema: call.body.outputSchema,
+        memory: call.body.memory,
         maxQueued: call.config.current.limits.maxQueuedMessages,
       });
     },

@@ -26,6 +26,7 @@ import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
 import { turnRoutes } from "./turns.ts";
 import { usageRoutes } from "./usage.ts";
+import { userRoutes } from "./users.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
@@ -58,5 +59,6 @@ export const routes = [
   ...routingRoutes,
   ...doctorRoutes,
   ...keyRoutes,
+  ...userRoutes,
   ...adminRoutes,
 ] as const satisfies readonly Route[];

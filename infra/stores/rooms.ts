@@ -9,7 +9,7 @@ import { one, paged, type Scope, visible } from "./scope.ts";
 import { cancelTurn } from "./turn-control.ts";
 
 const rooms = (sql: Sql, scope: Scope) => sql`
-  select ordinal, id, user_id as owner, title, specialists,
+  select ordinal, id, user_id as owner, coalesce(title, auto_title) as title, specialists,
     array(select user_id from session_members where session_id = s.id order by user_id) as members
   from sessions s where specialists is not null and ${visible(sql, scope, "s.id")}`;
 

@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { ClientTool } from "../../schema/client-tool.ts";
 import type { FileUpload } from "../../schema/file.ts";
-import type { Part, SendMode } from "../../schema/message.ts";
+import { type Part, type SendMode, textOf } from "../../schema/message.ts";
 import type { NewSessionFields } from "../../schema/session.ts";
 import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
@@ -14,6 +14,7 @@ import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
 import { insertSession } from "./sessions.ts";
 import { refuseSuspended } from "./suspensions.ts";
+import { titleByFirstWords } from "./titles.ts";
 import { setOutputSchema } from "./turn-output.ts";
 
 export interface Input {
@@ -28,6 +29,8 @@ export interface Input {
   model?: string;
   tools?: ClientTool[];
   outputSchema?: object;
+  /** False turns recall and learning off for the turn. */
+  memory?: boolean;
   maxQueued: number;
   /** Queries that commit with the message, under the session's lock, just before and just after it is stored. */
   alongside?(ids: { sessionId: string; messageId: string }): { before: Query[]; after: Query[] };
@@ -62,6 +65,10 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
         ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`]
         : []),
       ...(input.outputSchema ? [setOutputSchema(sql, messageId, input.outputSchema)] : []),
+      ...(input.memory === false
+        ? [sql`update turns set memory = false where id = (select turn_id from messages where id = ${messageId})`]
+        : []),
+      ...(input.role === "user" ? [titleByFirstWords(sql, sessionId, textOf(parts, " "))] : []),
       ...inserts,
       ...after,
     ],
@@ -121,7 +128,7 @@ export async function resumeTurn(db: Db, { sessionId, turnId }: TurnRef): Promis
     sql`select refuse_former_member(user_id, session_id) from turns where id = ${turnId}`,
     sql`select queue_turn(session_id, ${id}, user_id, null, agent, model, true) from turns where id = ${turnId}`,
     sql`update turns set resumes = ${turnId},
-      (output_schema, options) = (select output_schema, options from turns where id = ${turnId})
+      (output_schema, options, memory) = (select output_schema, options, memory from turns where id = ${turnId})
       where id = ${id}`,
     sql`select advance_session(${sessionId})`,
   ]);

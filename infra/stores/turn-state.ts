@@ -22,6 +22,8 @@ export interface TurnState extends TurnRef {
   permissionMode: PermissionMode;
   reviewer: Reviewer;
   planMode: boolean;
+  /** False when the turn or its session has turned recall and learning off. */
+  memory: boolean;
   remembered: Record<string, "allowed" | "denied">;
   profile: ProfileName | null;
   /** Those of the turn's latest message that declares any. */
@@ -57,7 +59,7 @@ export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sq
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,
     (select json_build_object('id', id, 'folder', folder) from workspaces where id = s.workspace_id) as workspace,
     p.context, t.status, t.error, t.waiting_for, t.until, t.cancel_requested_at is not null as cancelling,
-    has_steers(s.id) as steered, s.writer, s.head_id
+    has_steers(s.id) as steered, s.writer, s.head_id, t.memory and p.memory as memory
   from turns t join sessions s on s.id = t.session_id join sessions p on p.id = coalesce(s.parent_id, s.id)
   where t.id = ${turnId}`;
 

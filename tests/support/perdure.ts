@@ -42,6 +42,8 @@ function configText(mock, config) {
     },
     routing: { priority: ["chat/default"], fallbacks: [] },
     limits: { modelRetryDelay: "10ms", ...limits },
+    // Upkeep would take replies from a test's script.
+    learning: { upkeep: false },
     ...rest,
   };
   return `import { testTools } from ${JSON.stringify(import.meta.resolve("./tools.ts"))};

@@ -34,6 +34,10 @@ create table sessions (
   agent text not null,
   model text,
   title text,
+  -- Shown while nobody has set a title.
+  auto_title text,
+  -- False turns recall and learning off, here for the session and in `turns` for one turn.
+  memory boolean not null default true,
   locale text not null default 'en',
   permission_mode text not null,
   reviewer text not null default 'user',
@@ -86,6 +90,7 @@ create table turns (
   output_schema json,
   -- What a protocol's request asks of the turn, over its agent's settings.
   options json,
+  memory boolean not null default true,
   -- What adaptive routing picked, where nobody had chosen.
   routed_model text,
   routed_profile text,

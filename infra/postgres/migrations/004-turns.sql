@@ -132,6 +132,7 @@ begin
   perform append_event(t.session_id, t.id, 'turn.ended',
     json_build_object('status', p_status, 'error', p_error, 'usage', t.usage));
   perform report_turn(t, p_status, p_error);
+  if p_status = 'completed' then perform mark_upkeep(t); end if;
 
   select * into v_steer from messages where session_id = t.session_id and pending and turn_id = t.id
   order by ordinal limit 1;

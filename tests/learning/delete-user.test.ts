@@ -1,0 +1,85 @@
+import assert from "node:assert/strict";
+import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { installedFolder } from "../../activities/skills/find-skills.ts";
+import { call, refuses } from "../support/mock/server.ts";
+import { startPerdure } from "../support/perdure.ts";
+import { eventually, gate } from "../support/wait.ts";
+
+const perdure = await startPerdure({
+  config: (mock) => ({ web: { privateHosts: [new URL(mock.url).host] }, delivery: { retryDelays: ["1h"] } }),
+});
+after(perdure.close);
+const { api, mock, sql, temporal, home } = perdure;
+
+/** The tables with a row that holds the text in any column. */
+async function tablesWith(text) {
+  const tables = await sql`select tablename as name from pg_tables where schemaname = 'public'`;
+  const hex = Buffer.from(text).toString("hex");
+  const found = await Promise.all(
+    tables.map(({ name }) => sql`select from ${sql(name)} t where t::text ~* ${`${text}|${hex}`} limit 1`),
+  );
+  return tables.filter((_, at) => found[at].length > 0).map(({ name }) => name);
+}
+
+test("every table has an owner, hangs on one that has, or is known to hold nothing of a user's", async () => {
+  const unowned = await sql`
+    with recursive owned as (
+      select attrelid as oid from pg_attribute where attname = 'user_id'
+      union select conrelid from pg_constraint join owned on confrelid = owned.oid where confdeltype = 'c'
+    )
+    select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
+      and oid not in (select oid from owned)`;
+  const known = ["users", "user_deletions", "migrations", "model_health", "mcp_servers"];
+  assert.deepEqual(
+    unowned.map(({ relname }) => relname).filter((name) => !known.includes(name)),
+    [],
+  );
+});
+
+test("deleting a user stops their work and leaves nothing of theirs, and others keep what they have", async () => {
+  const userId = "leaver";
+  const { key } = await api.post("/v1/keys", { userId });
+  const as = api.with({ authorization: `Bearer ${key}` });
+  const file = { type: "file", mediaType: "text/plain", data: Buffer.from("SENSITIVE").toString("base64") };
+
+  await as.post("/v1/webhooks", { url: `${mock.url}/SENSITIVE` }, { "idempotency-key": "SENSITIVE" });
+  const automation = await as.post("/v1/automations", { prompt: "SENSITIVE", schedule: { every: "1h" } });
+  const script = [call("write", { path: "a.txt", content: "SENSITIVE" }), "SENSITIVE", call("refund", { key: "a" })];
+  const session = await perdure.session(script, { as });
+  await session.ask([{ type: "text", text: "SENSITIVE" }, file]);
+  await session.send("SENSITIVE");
+  await session.until("approval.requested");
+
+  const held = gate();
+  const model = `chat/${mock.script((_, number) => ["Hello", ["Wait", held.pass], "Still here"][number] ?? refuses(400)).name}`;
+  const room = await api.post("/v1/rooms", { title: "Team", members: [userId], model });
+  await as.session(room.id).ask([{ type: "text", text: "SENSITIVE" }, file]);
+  await as.session(room.id).send("SENSITIVE");
+  await held.reached;
+
+  const { workspaceId } = await as.get(`/v1/sessions/${session.id}`);
+  const folders = [join(home, "workspaces", workspaceId), installedFolder(home, userId)];
+  mkdirSync(folders[1], { recursive: true });
+  writeFileSync(join(folders[1], "SKILL.md"), "SENSITIVE");
+  chmodSync(folders[1], 0o500);
+  assert.ok(existsSync(join(folders[0], "checkpoints")));
+  const schedule = temporal.schedule.getHandle(`automation/${automation.id}`);
+  await eventually(() => schedule.describe());
+  const query = `PerdureUser = "${userId}" AND ExecutionStatus = "Running"`;
+  const running = async () => (await Array.fromAsync(temporal.workflow.list({ query }))).map(({ type }) => type);
+  await eventually(async () => (await running()).includes("delivery"));
+
+  assert.equal((await api.request("DELETE", "/v1/admin/users/nobody")).status, 404);
+  const command = perdure.cli(["users", "delete", userId, "--yes"]);
+  await eventually(() => command.stdout.includes(`Deleted ${userId}.`));
+
+  assert.equal((await as.request("GET", "/v1/sessions")).status, 401);
+  assert.equal((await api.request("GET", `/v1/admin/users/${userId}`)).status, 404);
+  assert.deepEqual([await tablesWith(userId), await tablesWith("SENSITIVE")], [[], []]);
+  assert.deepEqual(folders.filter(existsSync), []);
+  await assert.rejects(schedule.describe());
+  await eventually(async () => (await running()).length === 0);
+  assert.equal((await api.session(room.id).ask("Anyone?")).text, "Still here");
+});
