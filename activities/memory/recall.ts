@@ -1,0 +1,50 @@
+import type { Backend } from "../../infra/backend.ts";
+import type { TurnViewer } from "../../infra/stores/viewers.ts";
+import type { ContextHit, Source } from "../../schema/context.ts";
+
+export interface Recall {
+  /** The message to recall for. */
+  text: string;
+  /** The ids of the items, and of the messages, that the prompt holds already. */
+  exclude: ReadonlySet<string>;
+  /** Some of the session's messages are no longer whole in the prompt, so they can be recalled too. */
+  compacted: boolean;
+  /** False leaves out learning, as the light mode does. */
+  learning?: boolean;
+}
+
+export interface Recalled {
+  /** Items of the sources `memory` and `history`, best first. A history item's text begins with its author. */
+  memory: ContextHit[];
+  learning: ContextHit[];
+}
+
+const most = { memory: 6, learning: 4 };
+/** Beside a hit with this many times its score, a hit is noise. */
+const maxSpread = 3;
+
+/**
+ * What bears on a message. Put `turnViewer` in a batch that runs anyway: with nothing to find, this does no I/O.
+ * Throws only what Postgres does.
+ */
+export async function recall(
+  backend: Backend,
+  viewer: TurnViewer,
+  { text, exclude, compacted, learning = true }: Recall,
+): Promise<Recalled> {
+  const sources: Source[] = compacted ? ["history"] : [];
+  if (viewer.hasItems) sources.push("memory", ...(learning ? (["learning"] as const) : []));
+  if (sources.length === 0) return { memory: [], learning: [] };
+  const { searchItems } = await import("./search.ts");
+  const hits = await searchItems(backend, viewer, {
+    query: text,
+    sources,
+    limit: 24,
+    where: ({ source, origin, sitting }) =>
+      !exclude.has(origin) && (source !== "history" || sitting.thread === viewer.sessionId),
+  });
+  const best = (kept: ContextHit[], count: number) =>
+    kept.filter(({ id, score }) => !exclude.has(id) && score * maxSpread >= kept[0]!.score).slice(0, count);
+  const grouped = Object.groupBy(hits, ({ source }) => (source === "learning" ? "learning" : "memory"));
+  return { memory: best(grouped.memory ?? [], most.memory), learning: best(grouped.learning ?? [], most.learning) };
+}
