@@ -4,6 +4,7 @@ import { mixtureOf } from "./config/mixtures.ts";
 import { automations, delivery } from "./config/automations.ts";
 import { batchLimits } from "./config/batches.ts";
 import { checkpoints } from "./config/checkpoints.ts";
+import { context } from "./config/context.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
 import { profileName, profiles } from "./config/profiles.ts";
@@ -121,6 +122,7 @@ export const configSchema = z.strictObject({
   tools: z.record(name, tool).default({}),
   permissions,
   profiles,
+  context,
   toolCatalog,
   web,
   checkpoints,

@@ -4,6 +4,7 @@ import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
 import { filePart, fileUpload } from "./file.ts";
 import { outputSchema } from "./output-schema.ts";
+import type { Notes } from "./prompt.ts";
 
 export const callResultStatus = z.enum(["ok", "error", "denied", "unknown"]);
 export type CallResultStatus = z.infer<typeof callResultStatus>;
@@ -61,7 +62,13 @@ export type Message = z.infer<typeof message>;
 
 /** A message as the prompt compiler needs it. */
 export type HistoryMessage = Pick<Message, "id" | "turnId" | "role" | "model" | "parts"> &
-  Partial<Pick<Message, "author">>;
+  Partial<Pick<Message, "author">> & {
+    /** Its place on the chain. */
+    depth?: number;
+    notes?: Notes | null;
+    /** It stands for the message of its id and all before it, and comes first. */
+    isSummary?: boolean;
+  };
 
 const sentPart = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("text"), text: z.string() }),

@@ -20,7 +20,10 @@ function forModel(part: Part, own: boolean): Part[] {
 }
 
 /** Turns stored messages into ones that any provider accepts. A longer history gives the same beginning. */
-export function compileMessages(history: readonly HistoryMessage[], model: string): PromptMessage[] {
+export function compileMessages(
+  history: readonly Pick<HistoryMessage, "role" | "model" | "parts">[],
+  model: string,
+): PromptMessage[] {
   const compiled: PromptMessage[] = [];
   const usedIds = new Set<string>();
   const calls = new Map<string, { sentId: string; place: number }>();

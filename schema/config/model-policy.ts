@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { userId } from "../common.ts";
 import { duration } from "../duration.ts";
+import { contextMode } from "./context.ts";
 import { reasoningEffort } from "./providers.ts";
 
 const count = z.int().positive();
@@ -25,6 +26,7 @@ export const agentModelSettings = {
   temperature: z.number().min(0).max(2).optional(),
   maxOutputTokens: count.optional(),
   maxWait: duration.optional(),
+  contextMode: contextMode.optional(),
 };
 
 const budget = z.strictObject({ tokens: z.int().nonnegative().optional(), usd: z.number().nonnegative().optional() });

@@ -20,6 +20,7 @@ const openai = {
   maxTokensField: "max_completion_tokens",
   reasoningField: "none",
   nativeOutput: "always",
+  promptCache: true,
 } as const;
 
 /** With no provider in the config, those whose keys are in the environment rank in this order. */

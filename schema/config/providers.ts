@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { contextMode } from "./context.ts";
 import { presets as table } from "./presets.ts";
 
 const count = z.int().positive();
@@ -26,6 +27,7 @@ const traits = z
     reasoningField: z.enum(["reasoning_content", "reasoning", "content", "none"]),
     reasoningRequired: z.boolean(),
     mistralHistory: z.boolean(),
+    promptCache: z.boolean(),
   })
   .partial();
 export type Traits = z.output<typeof traits>;
@@ -47,6 +49,7 @@ export const presets = z.record(z.string(), preset).parse(table);
 const model = traits.extend({
   contextWindow: count.optional(),
   maxOutputTokens: count.optional(),
+  contextMode: contextMode.optional(),
   /** Holds the text back until a closing reasoning tag. */
   startsInReasoning: z.boolean().optional(),
   /** US dollars for a million tokens. */
