@@ -6,6 +6,7 @@ import { createEventReader } from "../infra/event-log/event-reader.ts";
 import { log } from "../infra/log.ts";
 import { asRefusal, isUnavailable } from "../infra/postgres/errors.ts";
 import { once } from "../infra/stores/idempotency.ts";
+import { tracing } from "../infra/telemetry/tracing.ts";
 import { cleanJson } from "../schema/clean.ts";
 import { Refusal } from "../schema/refusal.ts";
 import { createAuthenticator } from "./auth.ts";
@@ -14,6 +15,7 @@ import { openApiDocument } from "./openapi.ts";
 import { createRateLimit } from "./rate-limit.ts";
 import type { Failure, Route } from "./route.ts";
 import { routes } from "./routes/index.ts";
+import { traceRequests } from "./trace-requests.ts";
 
 type Env = { Bindings: HttpBindings };
 
@@ -87,6 +89,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   }
 
   const app = new Hono<Env>();
+  if (tracing) app.use(traceRequests(tracing));
   let document: object | undefined;
   app.get("/healthz", (http) => http.json({ status: "ok" }));
   app.get("/readyz", async (http) => (await db.sql`select`, http.json({ status: "ready" })));

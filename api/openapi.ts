@@ -43,8 +43,8 @@ export function openApiDocument(routes: readonly Route[]): object {
       operationId: method + path.replace("/v1", "").replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase()),
       summary,
       description: route.admin ? "Needs the admin key." : undefined,
-      security: route.identify && [],
-      tags: [path.split("/")[2]],
+      security: route.admin ? undefined : route.identify && [],
+      tags: [path.split("/")[2] ?? path.slice(1)],
       parameters: [
         ...parameters(route.params, "path"),
         ...parameters(route.query, "query"),

@@ -29,8 +29,8 @@ interface Definition<Params, Query, Body, Result> {
   path: string;
   summary: string;
   admin?: boolean;
-  /** For a request that proves itself by a signature: takes the place of the key. */
-  identify?(backend: Backend, request: HonoRequest): Promise<Caller>;
+  /** For a request that proves itself by a signature: takes the place of the key, unless it gives nothing. */
+  identify?(backend: Backend, request: HonoRequest): Promise<Caller> | undefined;
   params?: Params;
   query?: Query;
   body?: Body;

@@ -6,6 +6,7 @@ import { loadDotEnv, SetupError } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addAutomationCommands } from "./automations.ts";
 import { addApprovalCommands } from "./approvals.ts";
+import { addBackupCommands } from "./backup.ts";
 import { addBatchCommands } from "./batches.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
@@ -59,6 +60,7 @@ program
   .option("-m, --model <provider/model>", "the model for that call")
   .option("--json", "print JSON")
   .action(async (options: DoctorOptions) => (await import("./doctor.ts")).doctor(options));
+addBackupCommands(program);
 addBatchCommands(program);
 addCheckpointCommands(program);
 addAutomationCommands(program);

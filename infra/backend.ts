@@ -1,5 +1,6 @@
 import { Client, Connection } from "@temporalio/client";
 import type { LiveConfig } from "./config/live-config.ts";
+import { deleteAged } from "./delete-aged.ts";
 import type { Endpoints } from "./embedded/services.ts";
 import { guardSecrets, log } from "./log.ts";
 import { connectPostgres } from "./postgres/connect.ts";
@@ -11,6 +12,7 @@ import { startReconciler } from "./reconciler.ts";
 import { repeat } from "./repeat.ts";
 import { deleteExpired } from "./retention.ts";
 import { SetupError } from "./settings.ts";
+import { startTracing } from "./telemetry/tracing.ts";
 import { createDispatcher, type TemporalLink, type TurnStart } from "./temporal/dispatcher.ts";
 import type { TemporalSettings } from "./temporal/settings.ts";
 
@@ -48,8 +50,10 @@ export async function openBackend({ home, config, databaseUrl, temporal, expecte
   const link = { client: new Client({ connection, namespace }), eager: false };
   const db = createDb(sql, await listenForWakeups(sql), createDispatcher(link, taskQueue, expectedModel));
   const stops = [
+    await startTracing(sql),
     startReconciler(db, link),
     repeat("Deleting expired events", 60_000, () => deleteExpired(sql, config.current.limits)),
+    repeat("Applying the retention settings", 60_000, () => deleteAged(db, config.current.retention)),
   ];
 
   return {

@@ -11,6 +11,7 @@ import { profileName, profiles } from "./config/profiles.ts";
 import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.ts";
 import { agentLearning, learning } from "./config/learning.ts";
 import { mcpServers } from "./config/mcp.ts";
+import { retention } from "./config/retention.ts";
 import { skills } from "./config/skills.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
@@ -133,6 +134,7 @@ export const configSchema = z.strictObject({
   budgets,
   automations,
   delivery,
+  retention,
   limits: limits.prefault({}),
 });
 

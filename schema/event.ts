@@ -30,6 +30,7 @@ export const sessionEvent = z
     of("steer.applied", { messageId: id }),
     of("message.stored", { turnId: z.null(), messageId: id }),
     of("room.changed", { turnId: z.null() }),
+    of("session.restored", { turnId: z.null() }),
     of("session.rewound", { turnId: z.null(), headId: id.nullable(), undo: z.boolean() }),
     of("approval.requested", { approvalId: id, ...call, input: jsonObject, ...approvalRequest.shape, ...relayed }),
     of("approval.resolved", { approvalId: id, status: approvalStatus, ...relayed }),

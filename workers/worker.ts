@@ -6,10 +6,12 @@ import { sweepCheckpoints, sweepEveryMs } from "../activities/checkpoints/sweep.
 import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { loadProvider } from "../activities/providers/load-provider.ts";
+import { traceActivities } from "../activities/telemetry/trace-activities.ts";
 import type { Backend } from "../infra/backend.ts";
 import { log } from "../infra/log.ts";
 import { repeat } from "../infra/repeat.ts";
 import { SetupError } from "../infra/settings.ts";
+import { announceWorker } from "../infra/telemetry/live-workers.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { workerOptions } from "../temporal.config.ts";
 import { workflowBundle } from "./workflow-bundle.ts";
@@ -59,7 +61,7 @@ export async function prepareWorker(home: string) {
       ...Object.values(config.providers).map(({ protocol }) => loadProvider(protocol)),
     ]);
     const { namespace, taskQueue } = backend.temporal;
-    const activities = createActivities(deps);
+    const activities = traceActivities(createActivities(deps));
     const worker = await Worker.create({
       ...workerOptions,
       connection,
@@ -71,6 +73,7 @@ export async function prepareWorker(home: string) {
     const stopped = worker.run();
     const stopSweeping = repeat("Sweeping checkpoints", sweepEveryMs, () => sweepCheckpoints(backend.db.sql, home));
     const stopBackgroundWork = startBackgroundWork(backend);
+    const stopAnnouncing = announceWorker(backend.db.sql);
     const plain = { ...backend.link };
     Object.assign(backend.link, { client, eager: true });
 
@@ -79,7 +82,7 @@ export async function prepareWorker(home: string) {
       async stop() {
         Object.assign(backend.link, plain);
         worker.shutdown();
-        await Promise.all([stopped, stopSweeping(), stopBackgroundWork()]);
+        await Promise.all([stopped, stopSweeping(), stopBackgroundWork(), stopAnnouncing()]);
         await Promise.all([connection.close(), deps.mcp.stop()]);
       },
     };

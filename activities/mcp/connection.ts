@@ -8,13 +8,14 @@ import {
   StreamableHTTPClientTransport,
 } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
+import { ownFile } from "../../infra/own-file.ts";
 import { guardSecrets, scrub } from "../../infra/log.ts";
 import type { McpListing } from "../../infra/stores/mcp-servers.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { cleanJson, cleanText } from "../../schema/clean.ts";
 import type { McpServerConfig } from "../../schema/config/mcp.ts";
 
-const launcher = fileURLToPath(new URL("./launch.ts", import.meta.url));
+const launcher = fileURLToPath(ownFile("./launch.ts", import.meta.url));
 
 function createTransport(config: McpServerConfig) {
   if (config.type === "stdio") {

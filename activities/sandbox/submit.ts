@@ -4,6 +4,7 @@ import { addAbortListener } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ownFile } from "../../infra/own-file.ts";
 import type { FromRunner, Job, Outcome, ToRunner } from "./job.ts";
 import { sandboxPrograms } from "./programs.ts";
 import { killGroup } from "./run-job.ts";
@@ -15,7 +16,7 @@ function startRunner(): ChildProcess {
   const env = Object.entries(process.env).filter(([name]) => /^(HOME|(HTTPS?|NO)_PROXY)$/i.test(name));
   const scratch = mkdtempSync(join(tmpdir(), "perdure-sandbox-"));
   // In a process group of its own, so that Ctrl-C lets running commands finish.
-  const child = fork(new URL("./runner.ts", import.meta.url), [JSON.stringify({ ...sandboxPrograms(), scratch })], {
+  const child = fork(ownFile("./runner.ts", import.meta.url), [JSON.stringify({ ...sandboxPrograms(), scratch })], {
     env: { ...Object.fromEntries(env), PATH: "/usr/bin:/bin", TMPDIR: scratch },
     cwd: scratch,
     execArgv: [],

@@ -2,13 +2,17 @@ import { addAbortListener } from "node:events";
 import type { Backend } from "../../infra/backend.ts";
 import type { CallResult } from "../../infra/stores/tool-calls.ts";
 import type { ToolContext } from "../../schema/config.ts";
+import { traceTool } from "../telemetry/trace-tool.ts";
 import { stopGraceMs, type Tool } from "./tool.ts";
 
 /**
  * Runs a tool to a result, whatever it does. One that neither returns nor throws within a second of its timeout or
  * of the context's signal is left behind. The output of an `unknown` result is only the cause, as a clause.
  */
-export async function execute(tool: Tool, input: unknown, context: ToolContext, backend: Backend): Promise<CallResult> {
+export const execute = (tool: Tool, input: unknown, context: ToolContext, backend: Backend): Promise<CallResult> =>
+  traceTool(tool.name, input, context, () => runToResult(tool, input, context, backend));
+
+async function runToResult(tool: Tool, input: unknown, context: ToolContext, backend: Backend): Promise<CallResult> {
   const timeout = new AbortController();
   using _timer = setTimeout(() => timeout.abort(), tool.timeoutMs);
   const signal = AbortSignal.any([context.signal, timeout.signal]);

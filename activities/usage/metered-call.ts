@@ -9,6 +9,7 @@ import type { ModelEvent, ModelRequest } from "../providers/provider.ts";
 import { streamModel, type StreamOptions } from "../providers/stream-model.ts";
 import type { ResolvedModel } from "../routing/models.ts";
 import { setbackFor } from "../routing/setback.ts";
+import { traceModel } from "../telemetry/trace-model.ts";
 
 interface Circumstances {
   /** Of its open row in the request log. */
@@ -49,7 +50,8 @@ export class MeteredCall {
     let finish: Extract<ModelEvent, { type: "finish" }> | undefined;
     let chars = 0;
     try {
-      for await (const event of streamModel(model.provider, request, { ...options, maxChars: limits.maxAnswerChars })) {
+      const events = streamModel(model.provider, request, { ...options, maxChars: limits.maxAnswerChars });
+      for await (const event of traceModel(model, request, events)) {
         firstOutputMs ??= elapsed();
         if (event.type === "finish") finish = event;
         else chars += "delta" in event ? event.delta.length : "arguments" in event ? event.arguments.length : 0;

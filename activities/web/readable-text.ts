@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { ownFile } from "../../infra/own-file.ts";
 import type { Document } from "./convert-thread.ts";
 
 const byteOrderMarks = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
@@ -18,7 +19,7 @@ function decode(bytes: Buffer, contentType: string): string {
 }
 
 async function convert(document: Document, signal: AbortSignal): Promise<string> {
-  const thread = new Worker(new URL("./convert-thread.ts", import.meta.url), {
+  const thread = new Worker(ownFile("./convert-thread.ts", import.meta.url), {
     workerData: document,
     resourceLimits: { maxOldGenerationSizeMb: 512 },
   });

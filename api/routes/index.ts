@@ -17,6 +17,7 @@ import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
+import { metricRoutes } from "./metrics.ts";
 import { routingRoutes } from "./routing.ts";
 import { notificationRoutes } from "./notifications.ts";
 import { roomRoutes } from "./rooms.ts";
@@ -58,6 +59,7 @@ export const routes = [
   ...suspensionRoutes,
   ...routingRoutes,
   ...doctorRoutes,
+  ...metricRoutes,
   ...keyRoutes,
   ...userRoutes,
   ...adminRoutes,

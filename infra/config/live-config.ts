@@ -5,6 +5,7 @@ import { Worker } from "node:worker_threads";
 import { type Config, configSchema } from "../../schema/config.ts";
 import { secretsOf } from "../../schema/config/providers.ts";
 import { guardSecrets, log } from "../log.ts";
+import { ownFile } from "../own-file.ts";
 import { repeat } from "../repeat.ts";
 import { SetupError } from "../settings.ts";
 import type { ConfigSnapshot } from "./import-config.ts";
@@ -27,7 +28,7 @@ export type CompleteConfig = (config: Config) => Config;
 const readTimeoutMs = 20_000;
 
 async function readInThread(url: string): Promise<ConfigReading> {
-  const thread = new Worker(new URL("./read-thread.ts", import.meta.url), { workerData: url });
+  const thread = new Worker(ownFile("./read-thread.ts", import.meta.url), { workerData: url });
   try {
     const [reading] = await once(thread, "message", { signal: AbortSignal.timeout(readTimeoutMs) });
     return reading as ConfigReading;

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { readHomeFile } from "../settings.ts";
+import { readHomeFile, SetupError } from "../settings.ts";
 
 /** When the process started, which tells it from a later one with the same pid. Empty if it is gone or a zombie. */
 function startTime(pid: number): string {
@@ -33,4 +33,12 @@ export const forgetProcess = (home: string, name: string): void => rmSync(join(h
 export function runningProcess(home: string, name: string): number | undefined {
   const [pid, started] = readHomeFile(home, `${name}.pid`)?.split("\n") ?? [];
   return started && startTime(Number(pid)) === started ? Number(pid) : undefined;
+}
+
+/** Records this process as the folder's one `name`, until the returned function is called. */
+export function claimHome(home: string, name: string, what: string, advice = "Stop it first."): () => void {
+  const owner = runningProcess(home, name);
+  if (owner) throw new SetupError(`${what} is already running in ${home} (pid ${owner}). ${advice}`);
+  recordProcess(home, name, process.pid);
+  return () => forgetProcess(home, name);
 }

@@ -5,7 +5,7 @@ import { connectionDefaults, embeddedServer } from "../../temporal.config.ts";
 import { readHomeFile, SetupError } from "../settings.ts";
 import { outsideTemporal, type TemporalSettings } from "../temporal/settings.ts";
 import { embeddedDatabaseUrl, startPostgres } from "./postgres-server.ts";
-import { forgetProcess, recordProcess, runningProcess, writeHomeFile } from "./process-record.ts";
+import { claimHome, runningProcess, writeHomeFile } from "./process-record.ts";
 import { stopService } from "./supervise.ts";
 import { startTemporal } from "./temporal-server.ts";
 
@@ -38,15 +38,16 @@ export function findServices(home: string, env = process.env): Endpoints {
 }
 
 /** Starts the services that the environment does not name. Resolves, once they are ready, with a way to stop them. */
-export async function startServices(home: string, env = process.env): Promise<() => Promise<void>> {
+export async function startServices(
+  home: string,
+  env = process.env,
+  { withTemporal = true } = {},
+): Promise<() => Promise<void>> {
   if (env.PERDURE_DATABASE_URL && env.TEMPORAL_ADDRESS) return async () => {};
   mkdirSync(home, { recursive: true, mode: 0o700 });
   // The last start may be on its way out.
   for (let waits = 0; waits < 80 && runningProcess(home, "perdure"); waits++) await sleep(100);
-  const owner = runningProcess(home, "perdure");
-  if (owner)
-    throw new SetupError(`Perdure is already running in ${home} (pid ${owner}). Set PERDURE_HOME to run another.`);
-  recordProcess(home, "perdure", process.pid);
+  const release = claimHome(home, "perdure", "Perdure", "Stop it, or set PERDURE_HOME to run another.");
   await Promise.all([stopService(home, "postgres"), stopService(home, "temporal")]);
 
   // The ports of the last run come first, so that other workers and API replicas reconnect by themselves.
@@ -63,13 +64,14 @@ export async function startServices(home: string, env = process.env): Promise<()
 
   const started = await Promise.allSettled(
     [
-      async () => (env.TEMPORAL_ADDRESS ? undefined : startTemporal(home, ports.temporal, ports.temporalUi)),
+      async () =>
+        env.TEMPORAL_ADDRESS || !withTemporal ? undefined : startTemporal(home, ports.temporal, ports.temporalUi),
       async () => (env.PERDURE_DATABASE_URL ? undefined : startPostgres(home, ports.postgres)),
     ].map((start) => start()),
   );
   async function stop() {
     await Promise.all(started.map(async (result) => result.status === "fulfilled" && result.value?.()));
-    forgetProcess(home, "perdure");
+    release();
   }
   for (const result of started) if (result.status === "rejected") throw (await stop(), result.reason);
   return stop;

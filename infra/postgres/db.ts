@@ -1,3 +1,4 @@
+import { tracing } from "../telemetry/tracing.ts";
 import type { Dispatcher, TurnStart } from "../temporal/dispatcher.ts";
 import type { Query, Sql } from "./connect.ts";
 import { asRefusal } from "./errors.ts";
@@ -46,6 +47,7 @@ export async function changeSession<const Queries extends readonly Query[]>(
   queries: Queries,
 ): Promise<{ [K in keyof Queries]: Awaited<Queries[K]> }> {
   const { sql } = db;
+  if (tracing) first = [tracing.mark(sql), ...first];
   // A task's session is locked after its parent, whose stream it writes to.
   const lock = sql`select id from sessions
     where id = any (array[${sessionId}::uuid, (select parent_id from sessions where id = ${sessionId})])

@@ -1,4 +1,5 @@
 import { Worker } from "node:worker_threads";
+import { ownFile } from "../../../infra/own-file.ts";
 import type { ConfigSnapshot } from "../../../infra/config/import-config.ts";
 import { log } from "../../../infra/log.ts";
 import type { CallResult } from "../../../infra/stores/tool-calls.ts";
@@ -97,7 +98,7 @@ export class ToolThreads {
   }
 
   #start(): void {
-    const worker = new Worker(new URL("./thread.ts", import.meta.url), { workerData: this.#snapshot });
+    const worker = new Worker(ownFile("./thread.ts", import.meta.url), { workerData: this.#snapshot });
     const thread: Thread = { worker, ready: false, since: Date.now() };
     const sweep = setInterval(() => this.#assign(), idleMs).unref();
     let cause = "it ended its thread";
