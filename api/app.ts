@@ -3,19 +3,20 @@ import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Backend } from "../infra/backend.ts";
 import { createEventReader } from "../infra/event-log/event-reader.ts";
-import { log } from "../infra/log.ts";
-import { asRefusal, isUnavailable } from "../infra/postgres/errors.ts";
 import { once } from "../infra/stores/idempotency.ts";
 import { tracing } from "../infra/telemetry/tracing.ts";
 import { cleanJson } from "../schema/clean.ts";
 import { Refusal } from "../schema/refusal.ts";
 import { createAuthenticator } from "./auth.ts";
+import { allowOrigin } from "./cors.ts";
+import { asFailure } from "./failure.ts";
 import { parseJson, readBody, validate, validatePath } from "./input.ts";
 import { openApiDocument } from "./openapi.ts";
 import { createRateLimit } from "./rate-limit.ts";
 import type { Failure, Route } from "./route.ts";
 import { routes } from "./routes/index.ts";
 import { traceRequests } from "./trace-requests.ts";
+import { confine } from "./tokens/confine.ts";
 
 type Env = { Bindings: HttpBindings };
 
@@ -28,13 +29,7 @@ const refuseNatively = ({ status, code, message }: Failure, http: Context) =>
 
 /** The one place where errors become responses. */
 function errorResponse(thrown: Error, http: Context, refuse: Route["refuse"] & {} = refuseNatively): Response {
-  const error = isUnavailable(thrown)
-    ? new Refusal(503, "unavailable", "Postgres is not available. Try again shortly, with the same Idempotency-Key.")
-    : asRefusal(thrown);
-  if (!(error instanceof Refusal)) {
-    log.error({ err: error, method: http.req.method, path: http.req.path }, "request failed");
-    return refuse({ status: 500, code: "internal", message: "The server's log has the cause." }, http);
-  }
+  const error = asFailure(thrown, http);
   if (error.status === 429 || error.status === 503) http.header("retry-after", "1");
   return refuse(error, http);
 }
@@ -55,6 +50,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
       throw new Refusal(429, "rate_limited", message);
     }
     if (route.admin && !caller.admin) throw new Refusal(403, "forbidden", "This route needs the admin key.");
+    const confined = caller.token && confine(route, caller.token);
 
     const over = new AbortController();
     const abort = () => over.abort(requestOver);
@@ -73,16 +69,19 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
       query: route.query && validate(route.query, cleanJson(req.query())),
       body: route.body && validate(route.body, json),
     } as Parameters<Route["handle"]>[0];
+    if (confined) await confined.narrow(call, json);
 
     const key = route.method === "post" ? req.header("idempotency-key") : undefined;
     if (key && key.length > maxIdempotencyKeyLength) {
       throw new Refusal(400, "invalid_request", `Idempotency-Key: Use at most ${maxIdempotencyKeyLength} characters.`);
     }
-    const identity = key && `${req.path} ${hash("sha256", JSON.stringify(json ?? null))}`;
+    // A token is never given an answer that was stored for a key, or for a token of another agent.
+    const identity = key && `${caller.token?.agent ?? ""}${req.path} ${hash("sha256", JSON.stringify(json ?? null))}`;
     const sealedWith = route.secret ? adminKey + key : undefined;
-    const result = await (key && identity
+    const answer = await (key && identity
       ? once(db, { userId: caller.userId, key, identity, sealedWith }, (tx) => route.handle({ ...call, db: tx }))
       : route.handle(call));
+    const result = confined ? confined.show(answer) : answer;
 
     if (route.respond) return route.respond(result, call);
     return route.status === 204 ? http.body(null, 204) : http.json(result as object, route.status ?? 200);
@@ -91,6 +90,9 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   const app = new Hono<Env>();
   if (tracing) app.use(traceRequests(tracing));
   let document: object | undefined;
+  app.use(async (http, next) =>
+    allowOrigin(config.current.cors.origins, http.env.incoming, http.env.outgoing) ? http.body(null, 204) : next(),
+  );
   app.get("/healthz", (http) => http.json({ status: "ok" }));
   app.get("/readyz", async (http) => (await db.sql`select`, http.json({ status: "ready" })));
   app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));

@@ -1,14 +1,32 @@
 import { timingSafeEqual } from "node:crypto";
 import type { HonoRequest } from "hono";
 import type { Sql } from "../infra/postgres/connect.ts";
-import { hashKey, userOfKey } from "../infra/stores/keys.ts";
+import { findKey, hashKey } from "../infra/stores/keys.ts";
+import { findToken, isToken } from "../infra/stores/tokens.ts";
 import { userId as userIdSchema } from "../schema/common.ts";
 import { describeIssues, Refusal } from "../schema/refusal.ts";
+import type { Grant } from "../schema/token.ts";
 
 /** Also a store's Scope: the admin sees one user at a time too, except on the admin routes. */
 export interface Caller {
   userId: string;
   admin: boolean;
+  /** Set for a user key. */
+  keyId?: string;
+  /** Set for a short-lived token. */
+  token?: Grant & { withTasks?: boolean };
+}
+
+async function findHolder(sql: Sql, key: string): Promise<Omit<Caller, "admin">> {
+  if (isToken(key)) {
+    const found = await findToken(sql, key);
+    if (!found) throw new Refusal(401, "unauthorized", "This token has expired, has been revoked or is unknown.");
+    const { userId, ...token } = found;
+    return { userId, token };
+  }
+  const found = await findKey(sql, key);
+  if (!found) throw new Refusal(401, "unauthorized", "This API key is unknown or has been revoked.");
+  return found;
 }
 
 export function createAuthenticator(sql: Sql, adminKey: string): (request: HonoRequest) => Promise<Caller> {
@@ -22,11 +40,10 @@ export function createAuthenticator(sql: Sql, adminKey: string): (request: HonoR
       if (parsed.success) return { userId: parsed.data, admin: true };
       throw new Refusal(400, "invalid_request", `X-Perdure-User: ${describeIssues(parsed.error.issues)}`);
     }
-    const userId = await userOfKey(sql, key);
-    if (!userId) throw new Refusal(401, "unauthorized", "This API key is unknown or has been revoked.");
-    if (actingAs !== undefined && actingAs !== userId) {
+    const holder = await findHolder(sql, key);
+    if (actingAs !== undefined && actingAs !== holder.userId) {
       throw new Refusal(403, "forbidden", "X-Perdure-User: Only the admin key can act as another user.");
     }
-    return { userId, admin: false };
+    return { ...holder, admin: false };
   };
 }

@@ -5,6 +5,7 @@ import { automations, delivery } from "./config/automations.ts";
 import { batchLimits } from "./config/batches.ts";
 import { checkpoints } from "./config/checkpoints.ts";
 import { context } from "./config/context.ts";
+import { cors } from "./config/cors.ts";
 import { sandboxConfig } from "./config/sandbox.ts";
 import { agentPermissions, permissions, toolPermissions } from "./config/permissions.ts";
 import { profileName, profiles } from "./config/profiles.ts";
@@ -135,6 +136,7 @@ export const configSchema = z.strictObject({
   automations,
   delivery,
   retention,
+  cors,
   limits: limits.prefault({}),
 });
 

@@ -1,5 +1,6 @@
 import type { Route } from "../route.ts";
 import { adminRoutes } from "./admin.ts";
+import { agentProtocolRoutes } from "./agent-protocols.ts";
 import { approvalRoutes } from "./approvals.ts";
 import { auditRoutes } from "./audit.ts";
 import { automationHookRoutes } from "./automation-hooks.ts";
@@ -25,6 +26,7 @@ import { sessionRoutes } from "./sessions.ts";
 import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
+import { tokenRoutes } from "./tokens.ts";
 import { turnRoutes } from "./turns.ts";
 import { usageRoutes } from "./usage.ts";
 import { userRoutes } from "./users.ts";
@@ -48,6 +50,7 @@ export const routes = [
   ...workspaceRoutes,
   ...todoRoutes,
   ...mcpRoutes,
+  ...agentProtocolRoutes,
   ...skillRoutes,
   ...automationRoutes,
   ...automationHookRoutes,
@@ -61,6 +64,7 @@ export const routes = [
   ...doctorRoutes,
   ...metricRoutes,
   ...keyRoutes,
+  ...tokenRoutes,
   ...userRoutes,
   ...adminRoutes,
 ] as const satisfies readonly Route[];

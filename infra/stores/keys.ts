@@ -31,8 +31,8 @@ export const listKeys = (sql: Sql, query: PageQuery & { userId?: string }): Prom
 export const revokeKey = (sql: Sql, id: string): Promise<ApiKey | undefined> =>
   one(sql`update api_keys set revoked_at = coalesce(revoked_at, now()) where id = ${id} returning ${columns(sql)}`);
 
-export async function userOfKey(sql: Sql, key: string): Promise<string | undefined> {
-  const [row] = await sql<{ userId: string }[]>`
-    select user_id from api_keys where hash = ${hashKey(key)} and revoked_at is null`;
-  return row?.userId;
+export async function findKey(sql: Sql, key: string): Promise<{ keyId: string; userId: string } | undefined> {
+  const [row] = await sql<{ keyId: string; userId: string }[]>`
+    select id as key_id, user_id from api_keys where hash = ${hashKey(key)} and revoked_at is null`;
+  return row;
 }

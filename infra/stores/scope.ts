@@ -2,7 +2,15 @@ import type { Page, PageQuery } from "../../schema/common.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 
 /** Whose rows a query may touch. `everyone` is for the admin's routes and for Perdure's own work. */
-export type Scope = { userId: string } | "everyone";
+export type Scope = { userId: string; token?: Pin } | "everyone";
+
+type Pin = { agent: string; withTasks?: boolean };
+
+/** A token sees its user's own sessions with its agent, and no room. */
+const pinned = (sql: Sql, userId: string, { agent, withTasks }: Pin, column: string): Query => sql`exists (
+  select from sessions one join sessions root on root.id = ${withTasks ? sql`coalesce(one.parent_id, one.id)` : sql`one.id`}
+  where one.id = ${sql(column)} and root.user_id = ${userId} and root.agent = ${agent}
+    and root.parent_id is null and root.specialists is null)`;
 
 /**
  * The one rule of visibility, as a condition on a column that holds a session's id:
@@ -11,7 +19,9 @@ export type Scope = { userId: string } | "everyone";
 export const visible = (sql: Sql, scope: Scope, column: string): Query =>
   scope === "everyone"
     ? sql`true`
-    : sql`exists (select from (
+    : scope.token
+      ? pinned(sql, scope.userId, scope.token, column)
+      : sql`exists (select from (
         select id from sessions where user_id = ${scope.userId}
         union all select session_id from session_members where user_id = ${scope.userId}
         union all select task.id from session_members m join sessions task on task.parent_id = m.session_id

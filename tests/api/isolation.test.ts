@@ -31,6 +31,8 @@ const ids = {
   // Named, not numbered. tests/skills has the case of two users.
   skills: "x",
   "skill-catalogues": "x",
+  // An agent's name. tests/client has the case of two users.
+  a2a: "x",
   automations: automation.id,
   webhooks: webhook.id,
   deliveries: (await owner.get("/v1/deliveries")).items[0].id,

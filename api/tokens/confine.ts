@@ -1,0 +1,32 @@
+import { Refusal } from "../../schema/refusal.ts";
+import type { Grant } from "../../schema/token.ts";
+import type { Call, Route } from "../route.ts";
+import { followAs } from "./hide.ts";
+import { notForTokens, rules, type TokenCall } from "./rules.ts";
+
+/** The one place where a token is held to its rules. It throws at once if the route is not among them. */
+export function confine({ method, path }: Route, grant: Grant) {
+  const rule = rules[`${method} ${path}`];
+  if (!rule) throw notForTokens(`${method.toUpperCase()} ${path}`);
+  const { fields = [], withTasks } = rule;
+  return {
+    /** Narrows the call in place. `sent` is its body as it came, before defaults were filled in. */
+    async narrow(call: Call, sent: unknown): Promise<void> {
+      const refused = Object.keys(sent ?? {}).find((name) => !fields.includes(name));
+      if (refused) throw notForTokens(`${refused}: This field`);
+      const { body } = call as TokenCall;
+      if (fields.includes("agent") && (body.agent ??= grant.agent) !== grant.agent) {
+        throw notForTokens(`agent: "${body.agent as string}"`);
+      }
+      call.caller = { ...call.caller, token: { ...grant, withTasks } };
+      call.follow = followAs(grant, call.follow);
+      await rule.check?.(call as TokenCall, grant);
+    },
+    show(answer: unknown): unknown {
+      if (!rule.show) return answer;
+      const shown = rule.show(answer as never, grant);
+      if (shown) return shown;
+      throw new Refusal(404, "not_found", "There is nothing with this id that the token may see.");
+    },
+  };
+}
