@@ -7,7 +7,7 @@ export interface StreamOptions {
   after?: number;
   signal?: AbortSignal;
   /** Told when the stream connects, and when it breaks off. */
-  onConnection?(connected: boolean): void;
+  onConnection?: (connected: boolean) => void;
 }
 
 /** Three of the server's keep-alives. A connection that is silent for so long has died without a word. */
