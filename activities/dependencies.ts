@@ -1,6 +1,6 @@
 import type { Backend } from "../infra/backend.ts";
 import { createDeltaWriter } from "../infra/event-log/delta-writer.ts";
-import { createHistoryCache } from "../infra/stores/messages.ts";
+import { createHistoryCache } from "../infra/stores/history.ts";
 import { McpHub } from "./mcp/hub.ts";
 import { ToolPace } from "./tools/pace.ts";
 import { createToolRegistry } from "./tools/registry.ts";

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { pageContext } from "./attachment.ts";
 import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
@@ -73,6 +74,7 @@ export type HistoryMessage = Pick<Message, "id" | "turnId" | "role" | "model" | 
 const sentPart = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("text"), text: z.string() }),
   fileUpload,
+  pageContext,
 ]);
 
 export const content = z

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { ContextMode } from "./config/context.ts";
 
 export const layerTokens = z
   .object({
@@ -17,12 +18,13 @@ export type LayerTokens = z.infer<typeof layerTokens>;
 
 export interface Recalled {
   id: string;
+  /** Of the item's own text, to notice a correction. */
+  version: string;
   text: string;
 }
 
 /** What the model was told ahead of a user's words. Kept with the message, so that later requests repeat it. */
 export interface Notes {
-  turnId: string;
   /** The time, a mixture's drafts, the schema of the answer. */
   context: string[];
   recall: Recalled[];
@@ -36,4 +38,15 @@ export interface Summary {
   pruned: string[];
   /** The input of a turn that was compacted while it ran, which stays word for word. */
   pinned: { turnId: string | null; depths: number[] };
+}
+
+/** With the messages, the system prompt and the tools, all that it takes to compile a request again. */
+export interface Recipe {
+  headId: string | null;
+  summaryId: string | null;
+  isRoom: boolean;
+  mode: ContextMode;
+  budget?: number;
+  closing: string[];
+  shown: string;
 }

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { id, time } from "./common.ts";
+import { layerTokens } from "./prompt.ts";
 import { usage } from "./turn.ts";
 
 const count = z.int();
@@ -22,6 +23,7 @@ export const loggedRequest = z
     hint: forOperators("What to do about the reason."),
     retryAfterMs: count.nullable().describe("The wait that the provider stated."),
     usage: usage.nullable(),
+    layers: layerTokens.nullable().describe("Estimated tokens, for a step's own request."),
     costUsd: z.number().nullable().describe("Null when the usage or the price is unknown."),
     deadlineMs: count.describe("The longest silence or, for a call that is not shown, the longest time."),
     firstOutputMs: count.nullable(),
@@ -59,6 +61,7 @@ export const usageTotal = z
     outputTokens: count,
     cacheReadTokens: count,
     cacheWriteTokens: count,
+    cacheHitRate: z.number().nullable().describe("The share of the input tokens that was read from a cache."),
     costUsd: z.number(),
   })
   .meta({ id: "UsageTotal" });

@@ -38,7 +38,10 @@ export function rolePrompt({ task, agent, specialists }: TurnState): string | un
 }
 
 /** In a room, the model is told who wrote each message. */
-export const withAuthors = (history: readonly HistoryMessage[], state: TurnState): readonly HistoryMessage[] =>
+export const withAuthors = (
+  history: readonly HistoryMessage[],
+  state: Pick<TurnState, "specialists">,
+): readonly HistoryMessage[] =>
   state.specialists
     ? history.map((message) =>
         message.role === "user" && message.author

@@ -9,8 +9,6 @@ import type { PromptInput } from "./prompt-input.ts";
 export interface Compiled {
   prompt: Pick<ModelRequest, "system" | "messages" | "tools">;
   tokens: LayerTokens;
-  /** What the layers would take in a window without end. */
-  wanted: LayerTokens;
   /** False when what cannot be left out is over the budget. */
   fits: boolean;
   /** Those of the last message, as far as they had room. */

@@ -1,6 +1,7 @@
 // An estimate that errs on the high side, since no one tokenizer serves every model.
-import { type FilePart, isText } from "../../schema/file.ts";
+import { isText } from "../../schema/file.ts";
 import type { HistoryMessage, Part } from "../../schema/message.ts";
+import type { PromptFile } from "../providers/provider.ts";
 
 const bytesPerToken = 3.5;
 const framingTokens = 8;
@@ -28,11 +29,13 @@ export const clip = (text: string, tokens: number): string =>
 /** The most of one file's text that a model is shown. */
 export const fileAllowance = (budget = Infinity): number => Math.floor(Math.min(budget / 2, 115_000));
 
-function fileTokens({ mediaType, size, name = "" }: FilePart, budget?: number): number {
-  const label = 50 + tokensOf(name);
-  if (isText(mediaType)) return label + Math.min(Math.ceil(size / 3), fileAllowance(budget));
-  // What a PDF holds is not known until it is read.
-  if (mediaType === "application/pdf") return label + Math.min(Math.max(size >> 3, 2000), fileAllowance(budget));
+function fileTokens({ mediaType, size, name = "", textTokens }: PromptFile, budget?: number): number {
+  const label = 60 + tokensOf(name);
+  const text = isText(mediaType) ? Math.ceil(size / 3) : textTokens;
+  if (text !== undefined) return label + Math.min(text, fileAllowance(budget));
+  // A page is taken to be 80 KB and 2,000 tokens.
+  if (mediaType === "application/pdf")
+    return label + Math.min(Math.max(Math.ceil(size / 40), 2000), fileAllowance(budget));
   return label + imageTokens;
 }
 

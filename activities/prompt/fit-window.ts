@@ -124,12 +124,11 @@ export function fitWindow(whole: Layers, input: PromptInput) {
   const { budget = Infinity } = input;
   let layers = whole;
   let tokens = measure(layers, input.budget);
-  const wanted = tokens;
   for (const saving of savings) {
     const excess = totalOf(tokens) - budget;
     if (excess <= 0) break;
     layers = { ...layers, ...saving(layers, excess, { ...input, budget }) };
     tokens = measure(layers, budget);
   }
-  return { layers, tokens, wanted, fits: totalOf(tokens) <= budget };
+  return { layers, tokens, fits: totalOf(tokens) <= budget };
 }

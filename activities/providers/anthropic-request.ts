@@ -1,5 +1,6 @@
 import type Anthropic from "@anthropic-ai/sdk";
 import { thinkingSettings } from "./anthropic-thinking.ts";
+import { breakpoints } from "./prompt-cache.ts";
 import type { ModelRequest, PromptPart } from "./provider.ts";
 import { asPlainObject } from "./schemas/json-schema.ts";
 import { toStrictSchema } from "./schemas/strict.ts";
@@ -24,7 +25,7 @@ function toBlocks(part: PromptPart): Anthropic.ContentBlockParam[] {
   }
 }
 
-export function toBody(request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+export function toBody(request: ModelRequest, cached: boolean): Anthropic.MessageCreateParamsStreaming {
   const { thinking, effort, maxTokens, temperature, messages } = thinkingSettings(request);
   const tools = request.tools.map(({ name, description, inputSchema, strict }) => ({
     name,
@@ -33,20 +34,23 @@ export function toBody(request: ModelRequest): Anthropic.MessageCreateParamsStre
     strict,
   }));
   const schema = request.outputSchema && toStrictSchema(request.outputSchema, { requireAll: false });
+  const sent = messages.map(({ role, parts }) => ({
+    role: role === "assistant" ? role : ("user" as const),
+    content: parts.flatMap(toBlocks),
+  }));
+  const system = [{ type: "text" as const, text: request.system }].filter(({ text }) => text.trim());
+  // Sessions share their tools even where their system prompts differ.
+  const ends = cached ? [tools, system, ...breakpoints(sent).map(({ content }) => content)] : [];
+  for (const blocks of ends) Object.assign(blocks.at(-1) ?? {}, { cache_control: { type: "ephemeral" } });
   return {
     model: request.model,
     max_tokens: maxTokens,
-    system: request.system || undefined,
-    messages: messages.map(({ role, parts }) => ({
-      role: role === "assistant" ? role : "user",
-      content: parts.flatMap(toBlocks),
-    })),
+    system: system.length > 0 ? system : undefined,
+    messages: sent,
     ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: { type: "none" } }) }),
     thinking,
     ...(temperature !== undefined && { temperature }),
     ...((effort || schema) && { output_config: { effort, format: schema && { type: "json_schema", schema } } }),
-    // One breakpoint, which the server moves to the end of each request.
-    ...(request.model.startsWith("claude-") && { cache_control: { type: "ephemeral" } }),
     stream: true,
   };
 }

@@ -23,11 +23,12 @@ export function thinkingSettings({
   messages,
   reasoningEffort: effort,
   maxOutputTokens,
+  outputRoom = Infinity,
   temperature,
 }: ModelRequest) {
   const budget = thinkingBudgets[effort ?? "none"];
-  const maxTokens =
-    maxOutputTokens ?? (/claude-3-(?!7)/.test(model) ? 4096 : defaultMaxTokens + Math.min(budget, 15_000));
+  const usual = /claude-3-(?!7)/.test(model) ? 4096 : defaultMaxTokens + Math.min(budget, 15_000);
+  const maxTokens = maxOutputTokens ?? Math.min(usual, outputRoom);
   const loop = runningLoop(messages);
   const signed = ({ parts: [first] }: PromptMessage) => first?.type === "reasoning" && Boolean(first.signature);
   // Thinking cannot be turned on in a tool loop that began without it, or that another model took part in.

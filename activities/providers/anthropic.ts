@@ -1,6 +1,7 @@
 import Anthropic from "@anthropic-ai/sdk";
 import type { Usage } from "../../schema/turn.ts";
 import { toBody } from "./anthropic-request.ts";
+import { asksForCache } from "./prompt-cache.ts";
 import type { Provider, ToolCallEvent } from "./provider.ts";
 import { finishReason, withOnlyHeaders } from "./wire.ts";
 
@@ -15,7 +16,9 @@ function toUsage(usage: Partial<Anthropic.Usage>): Usage {
   };
 }
 
-export const stream: Provider = async function* ({ baseUrl, apiKey }, request, { signal, fetch }) {
+export const stream: Provider = async function* (settings, request, { signal, fetch }) {
+  const { baseUrl, apiKey } = settings;
+  const body = toBody(request, asksForCache(settings, request, true));
   // Without a key, the SDK would read profile files.
   const client = new Anthropic({
     baseURL: baseUrl,
@@ -32,7 +35,7 @@ export const stream: Provider = async function* ({ baseUrl, apiKey }, request, {
   let vendorReason: string | null = null;
   let signature = "";
   let inBlock = false;
-  for await (const event of await client.messages.create(toBody(request), { signal })) {
+  for await (const event of await client.messages.create(body, { signal })) {
     if (event.type === "message_start") usage = event.message.usage;
     else if (event.type === "content_block_start") {
       inBlock = true;

@@ -1,6 +1,15 @@
-import type { ContentBlock, ConverseStreamRequest, ImageFormat, Message, Tool } from "@aws-sdk/client-bedrock-runtime";
+import type {
+  ContentBlock,
+  ConverseStreamRequest,
+  ImageFormat,
+  Message,
+  SystemContentBlock,
+  Tool,
+} from "@aws-sdk/client-bedrock-runtime";
+import type { ProviderConfig } from "../../schema/config.ts";
 import { partsOf } from "../../schema/message.ts";
 import { thinkingSettings } from "./anthropic-thinking.ts";
+import { breakpoints, asksForCache } from "./prompt-cache.ts";
 import type { ModelRequest, PromptMessage, PromptPart, ToolSpec } from "./provider.ts";
 import { asPlainObject } from "./schemas/json-schema.ts";
 import { toStrictSchema } from "./schemas/strict.ts";
@@ -87,17 +96,21 @@ function settingsOf(request: ModelRequest, claude: boolean) {
   return { messages, maxTokens, temperature, fields };
 }
 
-export function toConverse(request: ModelRequest): ConverseStreamRequest {
+export function toConverse(request: ModelRequest, settings: ProviderConfig): ConverseStreamRequest {
   const claude = request.model.includes("claude");
   const { maxTokens, temperature, fields, ...prepared } = settingsOf(request, claude);
   const messages = toMessages(prepared.messages, claude);
-  // Claude 3 and most other models refuse a cache point.
-  if (/claude-[a-z]+-\d/.test(request.model)) messages.at(-1)?.content!.push({ cachePoint: { type: "default" } });
   const tools = toTools(request);
+  const system: SystemContentBlock[] = request.system.trim() ? [{ text: request.system }] : [];
+  // Other models refuse a cache point, and Nova takes none among the tools.
+  if (asksForCache(settings, request, /claude-([a-z]+-\d|3-7|3-5-haiku)|nova/.test(request.model))) {
+    const ends = [claude ? tools : [], system, ...breakpoints(messages).map(({ content }) => content!)];
+    for (const blocks of ends) if (blocks.length > 0) blocks.push({ cachePoint: { type: "default" } });
+  }
   const schema = request.outputSchema && toStrictSchema(request.outputSchema, { requireAll: false });
   return {
     modelId: request.model,
-    system: request.system.trim() ? [{ text: request.system }] : undefined,
+    system: system.length > 0 ? system : undefined,
     messages,
     toolConfig: tools.length > 0 ? { tools } : undefined,
     inferenceConfig: { maxTokens, temperature },

@@ -21,7 +21,9 @@ function toUsage({
 }
 
 export const stream: Provider = async function* (settings, request, transport) {
-  const response = await bedrockClient(settings, transport).send(new ConverseStreamCommand(toConverse(request)));
+  const response = await bedrockClient(settings, transport).send(
+    new ConverseStreamCommand(toConverse(request, settings)),
+  );
   const calls = new Map<number | undefined, ToolCallEvent>();
   let vendorReason: string | undefined;
   let usage: Usage | null = null;

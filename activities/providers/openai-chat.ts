@@ -71,6 +71,7 @@ function toBody(request: ModelRequest, traits: Traits): ChatCompletionCreatePara
     reasoning_effort: request.reasoningEffort,
     temperature: temperatureOf(request),
     response_format: format && { type: "json_schema", json_schema: format },
+    prompt_cache_key: traits.promptCache ? request.cacheKey : undefined,
     stream: true,
     stream_options: { include_usage: true },
   };

@@ -40,6 +40,7 @@ function toBody(request: ModelRequest, traits: Traits): Responses.ResponseCreate
     temperature: temperatureOf(request),
     text: format && { format: { type: "json_schema", ...format } },
     ...(reasons && { include: ["reasoning.encrypted_content"], reasoning: effort && { effort, summary: "auto" } }),
+    prompt_cache_key: traits.promptCache ? request.cacheKey : undefined,
     store: false,
     stream: true,
   };

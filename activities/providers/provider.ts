@@ -12,7 +12,7 @@ export interface ToolSpec {
 }
 
 /** `data` is base64. `withFiles` loads it, and puts words in the place of a file that the model cannot take. */
-export type PromptFile = FilePart & { data?: string };
+export type PromptFile = FilePart & { data?: string; textTokens?: number };
 export type PromptPart = Exclude<Part, FilePart> | PromptFile;
 
 /**
@@ -34,6 +34,10 @@ export interface ModelRequest {
   tools: ToolSpec[];
   toolChoice: "auto" | "none";
   maxOutputTokens?: number;
+  /** What the window has left, for a protocol that must name a cap. */
+  outputRoom?: number;
+  /** The same for requests that share a beginning. Without it, nothing asks for caching. */
+  cacheKey?: string;
   reasoningEffort?: ReasoningEffort;
   temperature?: number;
   /** Enforced by the provider only where it can be. The caller must still ask for it in words, and validate. */

@@ -22,7 +22,8 @@ interface Means {
 export async function answerStep(deps: Dependencies, step: Step, { call, writer, steered }: Means) {
   const { state, spent, signal } = step;
   const { modelIdleTimeout: idleMs, modelStreamTimeout: totalMs } = step.config.limits;
-  const { request: whole, tools, invoked } = await prepareStep(deps, step);
+  const { request: whole, sent, tools, invoked } = await prepareStep(deps, step);
+  call.prompt = sent;
   const asked = { sessionId: step.attempt.sessionId, model: step.model.ref };
   const { request, hasUntried } = await withoutRefusedFiles(deps.db.sql, asked, whole);
   const schema = schemaOf(step);

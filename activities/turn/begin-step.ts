@@ -6,6 +6,7 @@ import { claimStep, type StepAttempt } from "../../infra/stores/steps.ts";
 import { unknownFingerprints } from "../../infra/stores/tool-calls.ts";
 import { type TurnState, turnState } from "../../infra/stores/turn-state.ts";
 import { readStanding, type Standing } from "../../infra/stores/usage.ts";
+import { type TurnViewer, turnViewer } from "../../infra/stores/viewers.ts";
 import type { HistoryMessage } from "../../schema/message.ts";
 import type { Dependencies } from "../dependencies.ts";
 
@@ -18,6 +19,7 @@ export interface OpenStep {
   unknownFingerprints: Set<string>;
   health: readonly ModelHealth[];
   standing: Standing;
+  viewer: TurnViewer;
 }
 
 /** Claims the step and reads what its request is made of. Gives nothing when the step or the turn is over. */
@@ -32,13 +34,14 @@ export async function beginStep(
   const { sessionId } = attempt;
   return patiently(async () => {
     const read = deps.readHistory(sql, sessionId);
-    const [[claimed], [state], rows, unknown, health, [standing]] = await changeSession(db, { sessionId }, [
+    const [[claimed], [state], rows, unknown, health, [standing], [viewer]] = await changeSession(db, { sessionId }, [
       claimStep(sql, attempt),
       turnState(sql, attempt),
       read.query,
       unknownFingerprints(sql, sessionId),
       readHealth(sql),
       readStanding(sql, deps.config.current.budgets, attempt),
+      turnViewer(sql, attempt.turnId),
       openStepRequest(sql, attempt, request),
     ]);
     if (!state || typeof claimed?.shown !== "string") return undefined;
@@ -49,6 +52,7 @@ export async function beginStep(
       shown: claimed.shown,
       health,
       standing: standing!,
+      viewer: viewer!,
       unknownFingerprints: new Set(unknown.map(({ fingerprint }) => fingerprint)),
     };
   }, signal);

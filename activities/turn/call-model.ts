@@ -3,6 +3,7 @@ import { Context } from "@temporalio/activity";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { dropRequest, redirectRequest } from "../../infra/stores/model-requests.ts";
+import { recordPrompt } from "../../infra/stores/prompts.ts";
 import type { StepOutcome, StepRef } from "../../schema/workflow.ts";
 import { handOver } from "../delegation/hand-over.ts";
 import type { Dependencies } from "../dependencies.ts";
@@ -58,8 +59,10 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const signal = AbortSignal.any([steered, fenced.signal, shutdown]);
   const writer = deps.openWriter(attempt, () => fenced.abort());
   const call = new MeteredCall({ id, model, fallback: route.fallback, limits, health: open.health });
-  const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) =>
-    call.wasSent ? call.record(sql, end, { addToTurn }) : [dropRequest(sql, id)];
+  const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) => [
+    ...(call.prompt ? [recordPrompt(sql, id, call.prompt)] : []),
+    ...(call.wasSent ? call.record(sql, end, { addToTurn }) : [dropRequest(sql, id)]),
+  ];
 
   const settled = {
     ...open,

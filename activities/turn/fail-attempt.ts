@@ -7,7 +7,6 @@ import { readHealth } from "../../infra/stores/model-health.ts";
 import { fenceStep } from "../../infra/stores/steps.ts";
 import type { Config } from "../../schema/config.ts";
 import type { ModelFailure } from "../../schema/workflow.ts";
-import { shortenHistory } from "../prompt/shorten-history.ts";
 import type { ModelError } from "../providers/failure.ts";
 import { rank } from "../routing/candidates.ts";
 import { findAgent } from "../routing/models.ts";
@@ -41,10 +40,9 @@ export async function failAttempt(
       readHealth(sql),
     ]),
   );
-  const isHopeless = error?.reason === "context_overflow" && !shortenHistory(open.history);
   return {
     kind: "failed",
-    failure: error && { model, reason: error.reason, futile: error.futile || isHopeless, amendable: error.amendable },
+    failure: error && { model, reason: error.reason, futile: error.futile, amendable: error.amendable },
     candidates: rank(
       route.ranked.map((each) => each.model),
       results.at(-1)!,

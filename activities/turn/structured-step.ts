@@ -5,9 +5,7 @@ import { patiently } from "../../infra/postgres/errors.ts";
 import { lastOutputProblem } from "../../infra/stores/turn-output.ts";
 import type { Part } from "../../schema/message.ts";
 import { readStructured } from "../output/structured.ts";
-import { notice } from "../prompt/compile-messages.ts";
 import { ModelError } from "../providers/failure.ts";
-import type { ModelRequest } from "../providers/provider.ts";
 import type { Answer } from "./answer.ts";
 import type { Step } from "./prepare-step.ts";
 
@@ -17,17 +15,15 @@ export const schemaOf = ({ state, spent }: Step) => (spent ? null : state.output
 /** Not every provider can enforce a schema, so the model is always told. */
 export function schemaNotes(step: Step): string[] {
   const schema = schemaOf(step);
-  const rule = "Your final answer must be one JSON value and nothing else. It must match this JSON Schema:";
+  const rule =
+    "Your final answer to this message must be one JSON value and nothing else. It must match this JSON Schema:";
   return schema ? [`${rule} ${JSON.stringify(schema)}`] : [];
 }
 
-/** Adds the schema to the request, and why the step's last answer was turned down, if one was. */
-export async function askingForValue(sql: Sql, step: Step, request: ModelRequest): Promise<ModelRequest> {
-  const outputSchema = schemaOf(step);
-  if (!outputSchema) return request;
-  const problems = await patiently(() => lastOutputProblem(sql, step.attempt), step.signal);
-  const corrections = problems.map(({ error }) => notice(`An earlier answer of yours was turned down. ${error}`));
-  return { ...request, outputSchema, messages: [...request.messages, ...corrections] };
+/** Why the step's last answer was turned down, if one was. */
+export async function corrections(sql: Sql, step: Step): Promise<string[]> {
+  const problems = schemaOf(step) ? await patiently(() => lastOutputProblem(sql, step.attempt), step.signal) : [];
+  return problems.map(({ error }) => `An earlier answer of yours was turned down. ${error}`);
 }
 
 export const withoutText = (writer: StepWriter): Pick<StepWriter, "write"> => ({

@@ -1,6 +1,7 @@
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { type ModelHealth, noteModelFailure, noteModelSuccess } from "../../infra/stores/model-health.ts";
 import { closeRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
+import type { SentPrompt } from "../../infra/stores/prompts.ts";
 import type { Limits } from "../../schema/config.ts";
 import type { Usage } from "../../schema/turn.ts";
 import { ModelError } from "../providers/failure.ts";
@@ -32,6 +33,9 @@ function estimateUsage({ system, messages, tools }: ModelRequest, outputChars: n
 export class MeteredCall {
   readonly #of: Circumstances;
   #measured: Omit<RequestResult, "model" | "fallback"> | undefined;
+
+  /** Set for a step's own call. */
+  prompt: SentPrompt | undefined;
 
   constructor(circumstances: Circumstances) {
     this.#of = circumstances;

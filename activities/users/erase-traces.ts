@@ -6,6 +6,9 @@ export const eraseTraces = (sql: Sql, userId: string): Promise<unknown> =>
     sql`update sessions set auto_title = null where id in (select session_id from messages where author = ${userId})`,
     sql`update upkeep set summary = null, titled = false
       where id in (select session_id from messages where author = ${userId})`,
+    sql`update messages set summary = null, notes = null where (summary is not null or notes is not null)
+      and session_id in (select session_id from messages where author = ${userId})`,
+    sql`update sessions set revision = revision + 1 where id in (select session_id from messages where author = ${userId})`,
     sql`delete from blobs where id in (
       select (part ->> 'blobId')::uuid from messages, json_array_elements(parts) part where author = ${userId})`,
     sql`update messages set author = null, client_tools = null, parts = text_parts('[A deleted user wrote this.]')

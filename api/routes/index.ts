@@ -19,6 +19,7 @@ import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { messageRoutes } from "./messages.ts";
 import { metricRoutes } from "./metrics.ts";
+import { promptRoutes } from "./prompts.ts";
 import { routingRoutes } from "./routing.ts";
 import { notificationRoutes } from "./notifications.ts";
 import { roomRoutes } from "./rooms.ts";
@@ -58,6 +59,7 @@ export const routes = [
   ...webhookRoutes,
   ...deliveryRoutes,
   ...usageRoutes,
+  ...promptRoutes,
   ...cooldownRoutes,
   ...suspensionRoutes,
   ...routingRoutes,

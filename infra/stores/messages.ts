@@ -1,8 +1,7 @@
-import { LRUCache } from "lru-cache";
 import type { Page, PageQuery } from "../../schema/common.ts";
-import { type HistoryMessage, type Message, textOf } from "../../schema/message.ts";
+import { type Message, textOf } from "../../schema/message.ts";
 import { found } from "../../schema/refusal.ts";
-import type { Query, Sql } from "../postgres/connect.ts";
+import type { Sql } from "../postgres/connect.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 
 type Row = Omit<Message, "text">;
@@ -49,35 +48,4 @@ export async function listEveryMessage(
     where session_id = ${sessionId} and ${visible(sql, scope, "m.session_id")}`;
   const { items, nextCursor } = await paged<Row>(sql, rows, query);
   return { items: items.map(withText), nextCursor };
-}
-
-type HistoryRow = HistoryMessage & { parentId: string | null; size: number };
-
-/** Reads a session's chain, and fetches only the messages that this process has not seen. */
-export interface HistoryRead {
-  query: Query<HistoryRow>;
-  history(rows: HistoryRow[], headId: string | null): readonly HistoryMessage[];
-}
-
-export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRead {
-  const cache = new LRUCache<string, { messages: HistoryMessage[]; size: number }>({
-    maxSize: 64 * 1024 * 1024,
-    sizeCalculation: ({ size }) => size,
-    ttl: 600_000,
-  });
-  return (sql, sessionId) => {
-    const known = cache.get(sessionId);
-    const knownHead = known?.messages.at(-1)?.id ?? null;
-    return {
-      query: sql`
-        select id, turn_id, heard.role, heard.author, model, heard.parts, parent_id, octet_length(m.parts::text) as size
-        from chain(${sessionId}, ${knownHead}::uuid) m, as_heard(m) heard order by depth`,
-      history(rows, headId) {
-        const base = known && (rows[0] ? rows[0].parentId : headId) === knownHead ? known : { messages: [], size: 500 };
-        const messages = [...base.messages, ...rows];
-        cache.set(sessionId, { messages, size: rows.reduce((sum, row) => sum + row.size + 200, base.size) });
-        return messages;
-      },
-    };
-  };
 }

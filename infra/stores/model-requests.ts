@@ -83,7 +83,7 @@ export function listRequests(
     select * from (
       select ordinal, id, user_id, session_id, turn_id, step, purpose, model, fallback, running,
         case when duration_ms is null and not running then 'interrupted' else reason end as reason,
-        http_status, error, retry_after_ms, usage, cost_usd, deadline_ms, first_output_ms, duration_ms, created_at
+        http_status, error, retry_after_ms, usage, layers, cost_usd, deadline_ms, first_output_ms, duration_ms, created_at
       from model_requests r, lateral (select duration_ms is null and case
         when writer is null then created_at + deadline_ms * interval '1 ms' > now()
         else exists (select from sessions s where s.id = r.session_id and s.writer = r.writer) end as running) state

@@ -55,6 +55,7 @@ export function listUsage(sql: Sql, query: UsageQuery & PageQuery & { userId?: s
         sum(fallbacks)::bigint as fallbacks, sum(quota_waits)::bigint as quota_waits,
         sum(input_tokens)::bigint as input_tokens, sum(output_tokens)::bigint as output_tokens,
         sum(cache_read_tokens)::bigint as cache_read_tokens, sum(cache_write_tokens)::bigint as cache_write_tokens,
+        round(sum(cache_read_tokens) / nullif(sum(input_tokens), 0), 4)::float8 as cache_hit_rate,
         round(sum(cost_usd)::numeric, 9)::float8 as cost_usd
       from usage_totals where ${owners}
         ${from ? sql`and day::text >= ${from}` : sql``} ${to ? sql`and day::text <= ${to}` : sql``}

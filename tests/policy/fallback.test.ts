@@ -132,10 +132,10 @@ test("throttling that talks of tokens shortens nothing, and a real overflow is r
 
   const overflow = refuses(400, "prompt is too long: 9 tokens > 8 maximum");
   const shortened = await afterTenTurns([overflow, "It fits."], {});
-  assert.deepEqual(
-    [shortened.turn.text, userTexts(shortened.requests[1])],
-    ["It fits.", [...questions.slice(6), "Last"]],
-  );
+  const [notice, ...rest] = userTexts(shortened.requests[1]);
+  assert.match(notice, /left out/);
+  assert.ok(rest.length < 6);
+  assert.deepEqual([shortened.turn.text, rest], ["It fits.", [...questions, "Last"].slice(-rest.length)]);
   assert.equal((await shortened.messages()).length, 22);
 
   const hopeless = await afterTenTurns(() => overflow, { agent: "alone" });

@@ -1,9 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { shortenHistory } from "../../activities/prompt/shorten-history.ts";
 import { failures } from "../../schema/failure.ts";
-import { partsOf } from "../../schema/message.ts";
 import { constraints, decide, type StepRecord } from "../../workflows/turn/model-policy.ts";
 
 const defaults = { attempts: 4, retryDelayMs: 500 };
@@ -109,29 +107,4 @@ test("whatever fails, attempts are bounded and no wait passes the longest", () =
     },
   );
   return fc.assert(property, { seed: 3, numRuns: 500 });
-});
-
-test("a shorter history keeps the whole last turn, starts with the user and parts no call from its result", () => {
-  const turns = fc.array(fc.array(fc.nat(400), { maxLength: 3 }), { minLength: 1, maxLength: 8 });
-  const property = fc.property(turns, (outputsPerTurn) => {
-    const history = outputsPerTurn.flatMap((outputs, turn) =>
-      [
-        { role: "user", parts: [{ type: "text", text: "Go" }] },
-        ...outputs.flatMap((size, step) => [
-          { role: "assistant", parts: [{ type: "tool_call", callId: `${turn}.${step}` }] },
-          { role: "tool", parts: [{ type: "tool_result", callId: `${turn}.${step}`, output: "x".repeat(size) }] },
-          { role: "user", parts: [{ type: "text", text: "A steer" }] },
-        ]),
-      ].map((message) => ({ ...message, turnId: String(turn) })),
-    );
-    const shorter = shortenHistory(history);
-    if (!shorter) return assert.ok(outputsPerTurn.length === 1 && outputsPerTurn[0].every((size) => size < 60));
-    const ids = (type) => shorter.flatMap(({ parts }) => partsOf(parts, type).map(({ callId }) => callId));
-    const inLastTurn = (messages) => messages.filter(({ turnId }) => turnId === history.at(-1).turnId).length;
-    assert.ok(JSON.stringify(shorter).length < JSON.stringify(history).length);
-    assert.deepEqual(shorter[0].parts, [{ type: "text", text: "Go" }]);
-    assert.deepEqual(ids("tool_call"), ids("tool_result"));
-    assert.equal(inLastTurn(shorter), inLastTurn(history));
-  });
-  return fc.assert(property, { seed: 3, numRuns: 300 });
 });

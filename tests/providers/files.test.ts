@@ -68,7 +68,7 @@ test("a model without vision gets text, or is told what it cannot see", async ()
   assert.deepEqual(session.requests[0].files, []);
   assert.match(
     userTexts(session.requests[0])[0],
-    /image\/png is not shown.*Total due 42.*:\]\na,ü\n1,2.*no readable text/s,
+    /image\/png is not shown.*Total due 42.*source="file">\na,ü\n1,2.*no readable text/s,
   );
 });
 

@@ -165,9 +165,8 @@ test("Claude takes a budget up to 4.5, and an effort after that", async () => {
   for (const model of ["claude-sonnet-4-20250514", "claude-haiku-4-5", "claude-3-7-sonnet-20250219"]) {
     assert.equal((await bodyOf("anthropic", model)).thinking.type, "enabled");
   }
-  const { additionalModelRequestFields, messages } = await bodyOf("bedrock", "us.anthropic.claude-opus-4-6-v1:0");
+  const { additionalModelRequestFields } = await bodyOf("bedrock", "us.anthropic.claude-opus-4-6-v1:0");
   assert.deepEqual(additionalModelRequestFields, adaptive);
-  assert.deepEqual(messages.at(-1).content.at(-1), { cachePoint: { type: "default" } });
 });
 
 const chat = (...chunks) =>

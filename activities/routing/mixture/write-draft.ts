@@ -7,7 +7,8 @@ import { hasEnded } from "../../../schema/turn.ts";
 import type { DraftRef, Proceed, Superseded } from "../../../schema/workflow.ts";
 import type { Dependencies } from "../../dependencies.ts";
 import { withoutReasoning } from "../../output/normaliser.ts";
-import { compileMessages } from "../../prompt/compile-messages.ts";
+import { budgetOf } from "../../prompt/budget.ts";
+import { compilePrompt } from "../../prompt/compile-prompt.ts";
 import { withFiles } from "../../prompt/with-files.ts";
 import { ModelError } from "../../providers/failure.ts";
 import { shutdownSignal } from "../../turn/shutdown-signal.ts";
@@ -29,7 +30,7 @@ function inWords({ role, parts, ...message }: HistoryMessage): HistoryMessage {
       return { type: "text", text: `[Called ${part.name}: ${JSON.stringify(part.input)}]` };
     return part.type === "tool_result" ? { type: "text", text: `[Result of ${part.name}: ${part.output}]` } : part;
   };
-  return { ...message, role: role === "tool" ? "user" : role, model: null, parts: parts.map(words) };
+  return { ...message, role: role === "tool" ? "user" : role, model: null, notes: null, parts: parts.map(words) };
 }
 
 /** Asks one member of a mixture, once, and stores its draft or the reason why there is none. */
@@ -52,14 +53,11 @@ export async function writeDraft(deps: Dependencies, ref: DraftRef): Promise<Pro
     return { kind: "proceed" };
 
   const system = [findAgent(config, state.agent)?.instructions, task].filter(Boolean).join("\n\n");
-  const messages = compileMessages(read.history(rows, state.headId).map(inWords), model);
-  const request = await withFiles(sql, resolved, {
-    model: resolved.name,
-    system,
-    messages,
-    tools: [],
-    toolChoice: "none",
-  });
+  const { budget } = budgetOf(resolved);
+  const history = read.history(rows, state.headId).map(inWords);
+  const layers = { runtime: system, files: "", instructions: "" };
+  const { prompt } = compilePrompt({ model, system: layers, tools: [], history, mode: "full", budget });
+  const request = await withFiles(sql, resolved, prompt, budget);
   const ended = watch.abortWhen(() => false);
   const late = new AbortController();
   using _deadline = setTimeout(

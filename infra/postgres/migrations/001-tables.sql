@@ -53,6 +53,8 @@ create table sessions (
   -- The invited agents. Set on a room, and on nothing else.
   specialists text[],
   head_id uuid,
+  -- Goes up when a message that a worker may have cached gets a summary or loses a note.
+  revision int not null default 0,
   last_event bigint not null default 0,
   pruned_event bigint not null default 0,
   -- The fence of the step that is generating, and how many deltas it has written. They are on this row
@@ -115,7 +117,7 @@ create index on turns (batch_id) where batch_id is not null;
 create index on turns (root_id) where root_id is not null;
 create index on turns (check_at) where check_at is not null;
 
--- A message is pending until it gets its parent and depth. After that it never changes.
+-- A message is pending until it gets its parent and depth. After that its parts never change.
 create table messages (
   id uuid primary key default gen_random_uuid(),
   ordinal bigint not null default nextval('ordinals'),
@@ -127,6 +129,9 @@ create table messages (
   model text,
   parts json not null,
   client_tools json,
+  -- What the model was told ahead of the message, and a summary of the chain up to and including it.
+  notes json,
+  summary json,
   steer boolean not null default false,
   pending boolean not null default true,
   parent_id uuid,

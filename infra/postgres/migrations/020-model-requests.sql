@@ -17,6 +17,9 @@ create table model_requests (
   error text,
   retry_after_ms bigint,
   usage jsonb,
+  -- For a step's own request: its tokens by layer, and how to compile it again.
+  layers json,
+  recipe json,
   cost_usd float8,
   -- What budgets count: the usage and its cost or, when the provider reported none, an estimate.
   charged_tokens bigint not null default 0,

@@ -93,4 +93,5 @@ begin
     m.client_tools := null;
     insert into messages values (m.*);
   end loop;
+  perform copy_flushed_notes(p_session, p_fork);
 end $$;

@@ -17,7 +17,9 @@ function findFault({ messages, tools = [], ...body }) {
   const blocks = messages.flatMap(({ content }) => content);
   const calls = ofType(blocks, "tool_use");
   return firstFault(
-    unknownFields(body, "model max_tokens system tool_choice thinking temperature output_config cache_control stream"),
+    unknownFields(body, "model max_tokens system tool_choice thinking temperature output_config stream"),
+    [...tools, ...(body.system ?? []), ...blocks].filter((each) => each.cache_control).length > 4 &&
+      "at most 4 blocks may have cache_control",
     !body.max_tokens && "max_tokens is required",
     body.temperature > 1 && "temperature is at most 1",
     ofType(blocks, "text").some(({ text }) => text.trim() === "") && "text content blocks must be non-empty",
@@ -46,7 +48,7 @@ export const anthropic = {
   matches: (url) => url.endsWith("/v1/messages"),
   read: (body) => ({
     model: body.model,
-    system: body.system,
+    system: body.system?.[0].text,
     tools: body.tools?.map(({ name }) => name) ?? [],
     mayCallTools: body.tool_choice?.type !== "none",
     fault: findFault(body),

@@ -38,7 +38,7 @@ function findFault({ messages, toolConfig, inferenceConfig, ...body }, model) {
     messages.some(({ role }, index) => role === messages[index - 1]?.role) && "roles must alternate",
     [...blocks, ...(body.system ?? [])].some(({ text }) => text?.trim() === "") && "a text field is blank",
     pick(blocks, "toolUse").length > 0 && specs.length === 0 && "toolConfig must be defined when using toolUse blocks",
-    !model.includes("claude") && pick(blocks, "cachePoint").length > 0 && "this model does not support caching",
+    !/claude|nova/.test(model) && pick(blocks, "cachePoint").length > 0 && "this model does not support caching",
     (new Set(names).size < names.length || names.some((name) => /[^a-z\d ()[\]-]/i.test(name))) &&
       "invalid document name",
     messages.some(({ content }) => pick(content, "document").length > 0 && pick(content, "text").length === 0) &&
@@ -75,7 +75,7 @@ export const bedrock = {
     return {
       model,
       system: body.system?.[0].text,
-      tools: body.toolConfig?.tools.map(({ toolSpec }) => toolSpec.name) ?? [],
+      tools: pick(body.toolConfig?.tools ?? [], "toolSpec").map(({ name }) => name),
       mayCallTools: Boolean(body.toolConfig),
       fault: findFault(body, model),
       messages: body.messages.map(({ role, content }) => ({

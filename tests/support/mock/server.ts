@@ -101,6 +101,8 @@ export async function startMock() {
       headers: request.headers,
       closed: once(response, "close"),
     };
+    // The time differs from run to run, so only `body` shows it.
+    for (const message of seen.messages) message.text = message.text.replace(/^\[Now: [^\]]+\]\s*/, "");
     const { replies, requests } = scripts.get(seen.model);
     const number = requests.push(seen) - 1;
     const fault = findFault(seen);

@@ -1,0 +1,98 @@
+import { hash } from "node:crypto";
+import type { Backend } from "../../../infra/backend.ts";
+import { changeSession } from "../../../infra/postgres/db.ts";
+import { patiently } from "../../../infra/postgres/errors.ts";
+import { type Place, putItems } from "../../../infra/stores/context-items.ts";
+import { historyAt } from "../../../infra/stores/history.ts";
+import type { Requester } from "../../../infra/stores/model-requests.ts";
+import { revise, setSummary } from "../../../infra/stores/prompts.ts";
+import { type HistoryMessage, textOf } from "../../../schema/message.ts";
+import { withoutSecrets } from "../../../schema/secrets.ts";
+import { ModelError } from "../../providers/failure.ts";
+import { askModel } from "../../routing/ask-model.ts";
+import { findModel } from "../../routing/models.ts";
+import { budgetOf } from "../budget.ts";
+import { aroundCut, firstUnsummarised } from "./plan.ts";
+import { readSummary, summaryRequest } from "./summarise.ts";
+
+type History = readonly HistoryMessage[];
+
+export interface Compaction {
+  by: Omit<Requester, "purpose"> & { sessionId: string };
+  /** Who writes the summary, first choice first. */
+  models: string[];
+  /** The tokens that the conversation may take in the prompts that follow. */
+  room: number;
+  /** Whose memory gets the notes. Absent when the session keeps none. */
+  notesFor?: Place;
+  signal: AbortSignal;
+}
+
+const maxCalls = 8;
+const maxTranscriptTokens = 150_000;
+
+/** The same at every try, so that a note is stored once. */
+const noteId = (messageId: string, note: string) => hash("md5", messageId + note);
+
+/** Summarises the oldest messages before `cut` that one call can take, and commits that. */
+async function summariseSome(backend: Backend, history: History, cut: number, model: string, job: Compaction) {
+  const { db, config } = backend;
+  const { by, signal, notesFor } = job;
+  const from = firstUnsummarised(history);
+  const messages = history.slice(from, cut);
+  const writer = findModel(config.current, model);
+  const budget = Math.min((writer && budgetOf(writer).budget) ?? job.room, maxTranscriptTokens);
+  const summaryTokens = Math.round(Math.min(Math.max(job.room / 5, 200), budget / 3, 4000));
+  const earlier = history[0]!.isSummary ? textOf(history[0]!.parts) : "";
+  const mayCut = (index: number) => messages[index]!.role !== "tool";
+  const { request, count } = summaryRequest({ earlier, messages, mayCut }, { budget, summaryTokens });
+
+  const answer = await askModel(backend, { ...by, purpose: "compaction", model, request, signal });
+  const { text, notes } = readSummary(answer.text, summaryTokens);
+  if (!text) throw new ModelError("server_error", "The summary was empty.");
+
+  const messageId = messages[count - 1]!.id;
+  const { sessionId } = by;
+  // A tool's output may have shaped a note, so no other session sees it.
+  const items = notes
+    .filter((note) => notesFor && withoutSecrets(note) === note)
+    .map((note) => ({
+      ...notesFor!,
+      id: noteId(messageId, note),
+      source: "memory" as const,
+      text: note,
+      sessionId,
+      messageId,
+      metadata: { from: "compaction" },
+    }));
+  const around = aroundCut(history, from + count);
+  // What a later call will summarise stays whole until then.
+  const summary = { ...around, text, pruned: from + count === cut ? around.pruned : [] };
+  await patiently(() =>
+    changeSession(db, by, [putItems(db.sql, items), setSummary(db.sql, messageId, summary), revise(db.sql, sessionId)]),
+  );
+}
+
+/**
+ * Summarises the messages before `cut`, and gives the history as it then is. A summary depends only on the messages
+ * before it, so this needs no claim on the session. Where every model fails, what was not summarised is as it was.
+ */
+export async function compact(backend: Backend, given: History, cut: number, job: Compaction) {
+  const models = [...new Set(job.models)];
+  const kept = given[cut]!;
+  let history = given;
+  let failure: ModelError | undefined;
+  for (let calls = 0; calls < maxCalls && models.length > 0 && cut > firstUnsummarised(history); calls++) {
+    try {
+      await summariseSome(backend, history, cut, models[0]!, job);
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      models.shift();
+      if (models.length === 0) failure = error;
+      continue;
+    }
+    history = await patiently(() => historyAt(backend.db.sql, given.at(-1)!.id), job.signal);
+    cut = history.findIndex(({ id, isSummary }) => id === kept.id && !isSummary);
+  }
+  return { history, failure };
+}
