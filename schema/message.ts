@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { pageContext } from "./attachment.ts";
+import { documentReference, pageContext } from "./attachment.ts";
 import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
@@ -75,6 +75,7 @@ const sentPart = z.discriminatedUnion("type", [
   z.strictObject({ type: z.literal("text"), text: z.string() }),
   fileUpload,
   pageContext,
+  documentReference,
 ]);
 
 export const content = z
@@ -84,7 +85,12 @@ export const content = z
   .meta({ anyOf: [{ type: "string" }, z.toJSONSchema(z.array(sentPart).max(1000), { io: "input" })] })
   .transform((value): unknown[] => (typeof value === "string" ? [{ type: "text", text: value }] : value))
   .pipe(z.array(sentPart))
-  .refine((parts) => parts.some((each) => each.type === "file" || each.text.trim() !== ""), "Must not be empty");
+  .refine((parts) => parts.some((each) => each.type !== "text" || each.text.trim() !== ""), "Must not be empty");
+
+export const instructions = z
+  .string()
+  .max(200_000)
+  .describe("Added to the system prompt, for the turn that takes it up.");
 
 const sendMode = z.enum(["queue", "steer", "interrupt", "reject", "store"]);
 export type SendMode = z.infer<typeof sendMode>;
@@ -97,6 +103,7 @@ export const sendBody = z
     model: modelRef.optional(),
     tools: clientTools.optional(),
     outputSchema: outputSchema.optional(),
+    instructions: instructions.optional(),
     memory: z.boolean().optional().describe("False turns recall and learning off for the turn that takes it up."),
   })
   .refine((body) => !body.outputSchema || !["steer", "store"].includes(body.mode), {

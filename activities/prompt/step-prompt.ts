@@ -37,13 +37,15 @@ function halved(input: PromptInput) {
 
 /** Compacts if that is due, recalls if the turn is new, and compiles. Throws a ModelError when no prompt fits. */
 export async function stepPrompt(backend: Backend, step: Step, { budget, toolsFor, context, closing }: Given) {
-  const { config, state, agent, model, viewer, shown } = step;
+  const { config, state, agent, model, shown } = step;
   const mode = contextModeOf(agent, model);
   const system = await systemLayers(backend, config, state, agent);
   const base = { model: model.ref, system, mode, budget, shown, tools: toolsFor(step.history), history: step.history };
   const compacted = await compactIfDue(backend, step, base);
   const wasCompacted = compacted !== step.history;
 
+  // A compaction may have stored the first notes.
+  const viewer = wasCompacted ? { ...step.viewer, hasItems: true } : step.viewer;
   const occasion = { viewer, mode, budget, context, recalls: state.memory && agent.recall !== false };
   const { history, fresh } = await patiently(() => gatherNotes(backend, compacted, occasion), step.signal);
   // A resumed turn has no message of its own to hold its notes.

@@ -8,7 +8,7 @@ import { clientTools } from "../../schema/client-tool.ts";
 import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
 import { sessionEvent } from "../../schema/event.ts";
-import { content } from "../../schema/message.ts";
+import { content, instructions } from "../../schema/message.ts";
 import { outputSchema } from "../../schema/output-schema.ts";
 import { locale } from "../../schema/session.ts";
 import { workspaceChoice } from "../../schema/workspace.ts";
@@ -33,6 +33,7 @@ export const chatRoutes = [
         workspace: workspaceChoice.optional(),
         tools: clientTools.optional(),
         outputSchema: outputSchema.optional(),
+        instructions: instructions.optional(),
         memory: z.boolean().optional().describe("False turns recall and learning off for this turn."),
       })
       .refine((body) => !(body.sessionId && body.workspace), "workspace: Only a new session can choose one"),
@@ -55,6 +56,7 @@ export const chatRoutes = [
         model,
         tools: call.body.tools,
         outputSchema: call.body.outputSchema,
+        instructions: call.body.instructions,
         memory: call.body.memory,
         maxQueued: call.config.current.limits.maxQueuedMessages,
       });

@@ -48,3 +48,7 @@ export const versionOf = (text: string): string => hash("md5", text);
 export const itemVersions = (sql: Sql, viewer: Viewer, ids: string[]): Query<{ id: string; version: string }> => sql`
   select id, md5(text) as version from (select * from context_items where id = any (${ids}::uuid[]) offset 0) named
   where ${inSight(sql, viewer, source.options)}`;
+
+export const setInstructions = (sql: Sql, messageId: string, instructions: string): Query => sql`
+  update turns set options = (coalesce(options::jsonb, '{}') || jsonb_build_object('instructions', ${instructions}::text))::json
+  where id = (select turn_id from messages where id = ${messageId})`;

@@ -28,7 +28,6 @@ async function moveHead(db: Db, sessionId: string, undo: boolean, move: Query): 
       select head_id, since::text, moved_at::text from move`,
     sql`select append_event(id, null, 'session.rewound', json_build_object('headId', head_id, 'undo', ${undo}::boolean))
       from sessions where id = ${sessionId}`,
-    sql`select follow_rewind(${sessionId})`,
   ]);
   return moved;
 }

@@ -1,5 +1,6 @@
 // What callers do to turns: send a message, cancel, fail and resume.
 import { randomUUID } from "node:crypto";
+import type { DocumentReference } from "../../schema/attachment.ts";
 import type { ClientTool } from "../../schema/client-tool.ts";
 import type { FileUpload } from "../../schema/file.ts";
 import { type Part, type SendMode, textOf } from "../../schema/message.ts";
@@ -8,7 +9,9 @@ import type { TurnError } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json, type Query } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
+import { withDocuments } from "./attachments.ts";
 import { wakeStopped } from "./batch-control.ts";
+import { setInstructions } from "./prompts.ts";
 import { refuseIfRewound } from "./rewinds.ts";
 import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
@@ -23,12 +26,13 @@ export interface Input {
   newSession?: NewSessionFields;
   userId: string;
   role: "user" | "assistant";
-  parts: (Part | FileUpload)[];
+  parts: (Part | FileUpload | DocumentReference)[];
   mode: SendMode;
   agent?: string;
   model?: string;
   tools?: ClientTool[];
   outputSchema?: object;
+  instructions?: string;
   /** False turns recall and learning off for the turn. */
   memory?: boolean;
   maxQueued: number;
@@ -50,7 +54,8 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
   const { sessionId, userId, mode, newSession } = input;
   const messageId = randomUUID();
   const first = newSession ? insertSession(sql, sessionId, userId, newSession) : [];
-  const { parts, inserts } = storeUploads(sql, sessionId, input.parts);
+  const sender = { userId, sessionId, agent: input.agent ?? newSession?.agent };
+  const { parts, inserts } = storeUploads(sql, sessionId, await withDocuments(sql, sender, input.parts));
   const { before = [], after = [] } = input.alongside?.({ sessionId, messageId }) ?? {};
   const results = await changeSession(
     db,
@@ -65,6 +70,7 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
         ? [sql`update messages set client_tools = ${json(sql, input.tools)} where id = ${messageId}`]
         : []),
       ...(input.outputSchema ? [setOutputSchema(sql, messageId, input.outputSchema)] : []),
+      ...(input.instructions ? [setInstructions(sql, messageId, input.instructions)] : []),
       ...(input.memory === false
         ? [sql`update turns set memory = false where id = (select turn_id from messages where id = ${messageId})`]
         : []),

@@ -16,7 +16,7 @@ const config = (mock) => ({
   },
   agents: {
     main: { instructions: "Be brief." },
-    lean: { tools: ["lookup"] },
+    lean: { tools: ["look"] },
     backed: { tools: [], fallbacks: ["own/s11", "own/large"] },
     light: { contextMode: "light" },
     minimal: { contextMode: "minimal" },
@@ -64,7 +64,7 @@ const wordsOf = ({ messages }) =>
 
 test("layers are in order, notes are stored as sent and hidden from users, and the admin sees each request", async () => {
   const as = newUser();
-  const session = await perdure.session([call("lookup", { key: "a" }), "One.", "Two."], { as });
+  const session = await perdure.session([call("look", { key: "a" }), "One.", "Two."], { as });
   const { workspaceId } = await as.get(`/v1/sessions/${session.id}`);
   await as.request("PUT", `/v1/workspaces/${workspaceId}/file?path=AGENTS.md`, "\ufeffUse metres.\r\n");
   await remember(as, session.id, "The cat is called Miso");
@@ -162,7 +162,7 @@ test("a conversation is compacted before it overflows, with its notes flushed an
 
 test("a long turn is compacted as it runs, and keeps its input and its last result", async () => {
   let steps = 0;
-  const answer = () => (steps < 14 ? call("lookup", { key: `page${steps++}` }) : "Read.");
+  const answer = () => (steps < 14 ? call("look", { key: `page${steps++}` }) : "Read.");
   for (let page = 0; page < 14; page++) mock.onTool(`page${page}`, () => `Page ${page}. ${"Words. ".repeat(500)}`);
   const session = await smallSession({ answer });
   const turn = await session.ask("Read every page");
@@ -175,7 +175,7 @@ test("a long turn is compacted as it runs, and keeps its input and its last resu
 
 test("old tool output is pruned together with the summary", async () => {
   mock.onTool("big", () => "Lengthy. ".repeat(300));
-  const answer = ({ messages }) => (messages.at(-1).text === "Look" ? call("lookup", { key: "big" }) : "Fine.");
+  const answer = ({ messages }) => (messages.at(-1).text === "Look" ? call("look", { key: "big" }) : "Fine.");
   const session = await smallSession({ answer });
   await fill(session, 7);
   await session.ask("Look");

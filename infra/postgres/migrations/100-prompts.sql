@@ -56,12 +56,14 @@ begin
 end $$;
 
 -- The notes that a compaction flushed are in force while the messages that they came from are in the conversation.
-create function follow_rewind(p_session uuid) returns void language plpgsql as $$
+create function hide_rewound_notes() returns trigger language plpgsql as $$
 begin
   update context_items set active = not active
-  where session_id = p_session and source = 'memory' and message_id is not null
-    and active <> (message_id in (select id from chain(p_session)));
+  where session_id = new.session_id and source = 'memory' and message_id is not null
+    and active <> (message_id in (select id from chain(new.session_id)));
+  return null;
 end $$;
+create trigger hide_notes after insert or update on rewinds for each row execute function hide_rewound_notes();
 
 -- A fork gets its own copy of them.
 create function copy_flushed_notes(p_session uuid, p_fork uuid) returns void language plpgsql as $$
