@@ -1,3 +1,6 @@
+import { agUiRoutes } from "../protocols/ag-ui/routes.ts";
+import { aiSdkRoutes } from "../protocols/ai-sdk/routes.ts";
+import { openAiRoutes } from "../protocols/openai/routes.ts";
 import type { Route } from "../route.ts";
 import { adminRoutes } from "./admin.ts";
 import { agentProtocolRoutes } from "./agent-protocols.ts";
@@ -48,6 +51,9 @@ export const routes = [
   ...auditRoutes,
   ...blobRoutes,
   ...embeddingRoutes,
+  ...openAiRoutes,
+  ...aiSdkRoutes,
+  ...agUiRoutes,
   ...workspaceRoutes,
   ...todoRoutes,
   ...mcpRoutes,
