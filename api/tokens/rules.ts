@@ -37,6 +37,12 @@ export const rules: Record<string, Rule> = {
     fields: ["content", "sessionId", "agent", "locale"],
     check: (call) => checkSession(call, call.body.sessionId),
   },
+  // api/protocols/reply/confine.ts holds what is inside these fields to the grant.
+  "post /v1/ai-sdk/chat": { fields: ["id", "messages", "message", "trigger", "messageId", "agent"] },
+  "get /v1/ai-sdk/chat/{chatId}/stream": {},
+  "post /v1/ag-ui": {
+    fields: "threadId runId parentRunId protocolVersion messages tools context state forwardedProps resume".split(" "),
+  },
   "post /v1/sessions": { fields: ["agent", "title", "locale"], show: showSession },
   "get /v1/sessions": { show: each(showSession) },
   "get /v1/sessions/{id}": { show: showSession },

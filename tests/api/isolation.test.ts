@@ -33,6 +33,10 @@ const ids = {
   "skill-catalogues": "x",
   // An agent's name. tests/client has the case of two users.
   a2a: "x",
+  models: "x",
+  // tests/protocols has the case of two users.
+  responses: "x",
+  "ai-sdk": "x",
   automations: automation.id,
   webhooks: webhook.id,
   deliveries: (await owner.get("/v1/deliveries")).items[0].id,
@@ -73,6 +77,7 @@ test("no route gives one user another's data, or lets them change it", async () 
         const { status, body: answer } = await caller.request(method.toUpperCase(), path, body);
         const what = `${method} ${template}`;
         if (adminOnly) assert.equal(status, 403, what);
+        else if (template.startsWith("/v1/ai-sdk/chat/")) assert.equal(status, 204, what);
         else if (template.includes("{")) assert.equal(status, 404, what);
         else assert.doesNotMatch(JSON.stringify(answer), new RegExp(`PRIVATE|${session.id}`), what);
       }

@@ -33,7 +33,9 @@ export function apiClient(url, defaults = {}) {
     });
   async function request(...args) {
     const response = await send(...args);
-    return { status: response.status, body: JSON.parse((await response.text()) || "null") };
+    const text = await response.text();
+    const isPlain = !response.ok && response.headers.get("content-type")?.startsWith("text/plain");
+    return { status: response.status, body: isPlain ? text : JSON.parse(text || "null") };
   }
   async function succeed(...args) {
     const { status, body } = await request(...args);

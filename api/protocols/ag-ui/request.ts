@@ -4,10 +4,10 @@ import { clientTools } from "../../../schema/client-tool.ts";
 import { jsonObject } from "../../../schema/common.ts";
 import { modelRef } from "../../../schema/config.ts";
 import { validate } from "../../input.ts";
-import type { Manner, ReplyRequest } from "../reply/request.ts";
+import type { Call } from "../../route.ts";
+import { uiReading } from "../reply/confine.ts";
+import type { ReplyRequest } from "../reply/request.ts";
 import { type Entry, readArguments, type SentPart } from "../reply/transcript.ts";
-
-export const manner: Manner = { settles: ["tool", "plan", "question", "client_tool"], replays: true };
 
 const text = z.object({ type: z.literal("text"), text: z.string() });
 const source = z.discriminatedUnion("type", [
@@ -104,7 +104,7 @@ function instructionsOf({ messages, context, state }: RunBody): string | undefin
 
 export const entriesOf = ({ messages }: RunBody): Entry[] => messages.flatMap(toEntries);
 
-export function runRequest(body: RunBody, agent: string): ReplyRequest {
+export function runRequest({ body, query, caller }: Call<unknown, { agent?: string }, RunBody>): ReplyRequest {
   const declared = body.tools.map(({ name, description, parameters }) => ({
     name,
     description,
@@ -112,8 +112,8 @@ export function runRequest(body: RunBody, agent: string): ReplyRequest {
   }));
   const { tools } = validate(z.object({ tools: clientTools }), { tools: declared });
   return {
-    manner,
-    agent,
+    manner: uiReading(caller),
+    agent: body.forwardedProps?.agent ?? query.agent ?? caller.token?.agent ?? "main",
     model: body.forwardedProps?.model,
     chat: body.threadId,
     field: "messages",

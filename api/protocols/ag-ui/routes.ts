@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { route } from "../../route.ts";
 import { beginReply } from "../reply/begin-reply.ts";
+import { uiReading } from "../reply/confine.ts";
 import { followReply } from "../reply/follow-reply.ts";
 import { Held } from "../reply/held.ts";
 import { replyHeaders, streamReply } from "../reply/stream-reply.ts";
-import { entriesOf, manner, runBody, runRequest } from "./request.ts";
+import { entriesOf, runBody, runRequest } from "./request.ts";
 import { runEvents } from "./run-events.ts";
 
 export const agUiRoutes = [
@@ -16,15 +17,14 @@ export const agUiRoutes = [
     body: runBody,
     mediaType: "text/event-stream",
     refuse: ({ status, code, message }, http) => http.json({ type: "RUN_ERROR", code, message }, status),
-    handle: (call) =>
-      beginReply(call, runRequest(call.body, call.body.forwardedProps?.agent ?? call.query.agent ?? "main")),
+    handle: (call) => beginReply(call, runRequest(call)),
     respond(reply, call) {
       const { threadId, runId, messages } = call.body;
       const own = messages.filter(({ id }) => id?.startsWith(reply.turnId));
       const reasoning = own.map((sent) => (sent.role === "reasoning" ? sent.content : "")).join("");
       const held = new Held(own.length > 0 ? entriesOf(call.body) : [], reasoning);
       const events = runEvents(reply, { threadId, runId }, held);
-      return streamReply(call, followReply(call, reply, manner), events, replyHeaders(reply));
+      return streamReply(call, followReply(call, reply, uiReading(call.caller)), events, replyHeaders(reply));
     },
   }),
 ];

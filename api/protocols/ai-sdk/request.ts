@@ -3,10 +3,10 @@ import { asOutput } from "../../../activities/tools/tool.ts";
 import { clientTools } from "../../../schema/client-tool.ts";
 import { jsonObject } from "../../../schema/common.ts";
 import { modelRef } from "../../../schema/config.ts";
-import type { Manner, ReplyRequest } from "../reply/request.ts";
+import type { Call } from "../../route.ts";
+import { uiReading } from "../reply/confine.ts";
+import type { ReplyRequest } from "../reply/request.ts";
 import type { Entry, SentPart } from "../reply/transcript.ts";
-
-export const manner: Manner = { settles: ["tool", "plan", "question", "client_tool"], replays: true };
 
 const part = z
   .object({
@@ -62,7 +62,7 @@ function resultOf({ toolCallId: callId, state, output, errorText = "" }: UiPart)
 }
 
 /** One UI message holds all of a turn's steps. */
-function answerEntries(parts: UiPart[]): Entry[] {
+export function answerEntries(parts: UiPart[]): Entry[] {
   const steps: UiPart[][] = [[]];
   for (const each of parts) {
     if (each.type === "step-start") steps.push([]);
@@ -88,7 +88,7 @@ function toEntries({ role, parts }: UiMessage, at: string): Entry[] {
 
 export const lastMessage = ({ message: only, messages }: UiBody): UiMessage => only ?? messages!.at(-1)!;
 
-export function uiRequest(body: UiBody, agent: string): ReplyRequest {
+export function uiRequest({ body, query, caller }: Call<unknown, { agent?: string }, UiBody>): ReplyRequest {
   const { id: chat, messages = [body.message!], model, tools, trigger, messageId } = body;
   const decisions: ReplyRequest["decisions"] = new Map();
   for (const { state, approval } of messages.flatMap(({ parts }) => parts)) {
@@ -100,8 +100,8 @@ export function uiRequest(body: UiBody, agent: string): ReplyRequest {
   // A regeneration, and an edit that changes nothing, may honestly repeat an earlier body.
   const deliberate = trigger === "regenerate-message" || (messageId && lastMessage(body).role === "user");
   return {
-    manner,
-    agent,
+    manner: uiReading(caller),
+    agent: body.agent ?? query.agent ?? caller.token?.agent ?? "main",
     model,
     chat,
     field,

@@ -4,6 +4,7 @@ import { Refusal } from "../../../schema/refusal.ts";
 import { checkChoices } from "../../check-choices.ts";
 import type { Call } from "../../route.ts";
 import { asAnswers, carryOn, readSettlements } from "./carry-on.ts";
+import { confineRequest } from "./confine.ts";
 import { openTurn } from "./open-turn.ts";
 import type { ReplyRequest } from "./request.ts";
 import { answerText, digest, digestAnswer, type Exchange, historyKeys, toExchanges } from "./transcript.ts";
@@ -38,8 +39,9 @@ async function rejoin(call: Call, request: ReplyRequest, row: replies.NewReply, 
  */
 export async function beginReply(call: Call, request: ReplyRequest): Promise<replies.Reply> {
   const { sql } = call.db;
-  const { userId } = call.caller;
+  const { userId, token } = call.caller;
   const { agent, model, chat = null, previousId, retry, manner } = request;
+  confineRequest(call.caller, request);
   checkChoices(call, { agent, model });
   const exchanges = toExchanges(request.entries);
   const keys = historyKeys([userId, agent, chat], exchanges);
@@ -61,7 +63,8 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<rep
   if (last.answer.length > 0) {
     const reply = await rejoin(call, request, row, last);
     if (reply) return reply;
-    if (last.answer.at(-1)!.role !== "tool") throw invalid(request, "The last must be a user's, or a tool's result.");
+    if (token || last.answer.at(-1)!.role !== "tool")
+      throw invalid(request, "The last must be a user's, or a tool's result.");
     exchanges.push(carryOnNotice);
   }
   const input = exchanges.pop()!.input!;
@@ -73,7 +76,7 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<rep
     base = await replies.claimLongestMatch(sql, userId, {
       keys: keys.slice(0, -1),
       saids: earlier.map((exchange) => digestAnswer(answerText(exchange))),
-      tolerates: chat ? "undelivered" : "none",
+      tolerates: token ? "all" : chat ? "undelivered" : "none",
       openPlace: exchanges.length - 1,
     });
   }
@@ -88,7 +91,8 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<rep
   const settled = new Set(open.map(({ approval }) => approval.callId));
   const unknown = exchanges.slice((base?.place ?? -1) + 1).map((exchange) => ({
     ...exchange,
-    answer: exchange.answer.filter((entry) => entry.role !== "tool" || !settled.has(entry.callId)),
+    // A token cannot put words in the mouth of the agent or of a tool.
+    answer: token ? [] : exchange.answer.filter((entry) => entry.role !== "tool" || !settled.has(entry.callId)),
   }));
   return openTurn(call, request, row, { base, open, unknown, input });
 }

@@ -7,6 +7,7 @@ import { getReply, insertReply, type NewReply, type Reply, setTurnOptions } from
 import { type Approval, type ApprovalAnswer, takesAnswer } from "../../../schema/approval.ts";
 import { answerTo, question } from "../../../schema/question.ts";
 import type { Call } from "../../route.ts";
+import { notForTokens } from "../../tokens/rules.ts";
 import type { ReplyRequest } from "./request.ts";
 import type { SentPart } from "./transcript.ts";
 
@@ -25,7 +26,10 @@ export async function readSettlements(call: Call, request: ReplyRequest, turnId:
     }
     const { output: answer, isError } = result;
     if (approval.kind === "client_tool") return { approval, answer: { answer, isError } };
-    return { approval, answer: isError ? { decision: "deny" } : { answer: asChoices(answer) } };
+    return {
+      approval,
+      answer: isError ? { decision: "deny" } : { answer: approval.input.multiple ? asChoices(answer) : answer },
+    };
   });
 }
 
@@ -47,7 +51,10 @@ export function asAnswers(open: Settlement[], input: SentPart[]): Settlement[] |
   return open.map(({ approval }) => ({ approval, answer: { answer: text } }));
 }
 
-export async function settle(call: Call, settlements: Settlement[]): Promise<void> {
+export async function settle(call: Call, { manner }: ReplyRequest, settlements: Settlement[]): Promise<void> {
+  if (settlements.some(({ approval, answer }) => answer && !manner.settles.includes(approval.kind))) {
+    throw notForTokens("Deciding an approval");
+  }
   // Never as the admin: behind a proxy that adds the admin key, it is the user who presses the button.
   const decider = { userId: call.caller.userId, source: "user" } as const;
   for (const { approval, answer } of settlements) if (answer) await answerApproval(call, approval, decider, answer);
@@ -62,15 +69,18 @@ export function carryOn(call: Call, request: ReplyRequest, row: NewReply, last: 
     const from = request.manner.replays
       ? sql`select ${last.afterEvent}::bigint`
       : sql`select last_event from sessions where id = t.session_id`;
+    const equip = [
+      setTurnOptions(sql, turn, request.options ?? {}),
+      sql`update messages set client_tools = ${json(sql, request.tools ?? [])}
+        where turn_id = ${turnId} and client_tools is not null`,
+    ];
     await changeSession(db, { sessionId }, [
       insertReply(sql, row, turn, from),
       sql`update replies set followed = true where id = ${row.id}
         and exists (select from turns where session_id = ${sessionId} and ordinal > (select ordinal from turns where id = ${turnId}))`,
-      setTurnOptions(sql, turn, request.options ?? {}),
-      sql`update messages set client_tools = ${json(sql, request.tools ?? [])}
-        where turn_id = ${turnId} and client_tools is not null`,
+      ...(call.caller.token ? [] : equip),
     ]);
-    await settle({ ...call, db }, settlements);
+    await settle({ ...call, db }, request, settlements);
     return (await getReply(sql, row.userId, row.id))!;
   });
 }

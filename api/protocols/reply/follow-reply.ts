@@ -35,7 +35,7 @@ export interface Reading extends Manner {
 
 export const cutMessage = "The server can no longer follow this answer here. The turn itself goes on.";
 
-export const isSettledBy = ({ settles }: Manner, { kind, approver }: Ask): boolean =>
+const isSettledBy = ({ settles }: Manner, { kind, approver }: Ask): boolean =>
   approver === "user" && settles.includes(kind);
 
 /** A reply's events, in batches. The last batch is its one `reply.ended`. */

@@ -50,7 +50,7 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
   if (!base) return start(call.db, await restartChat(call.db, row.userId, request));
   if (base.atHead && !open.some(({ answer }) => answer)) return start(call.db, base.sessionId);
   return transaction(call.db, async (db) => {
-    await settle({ ...call, db }, open);
+    await settle({ ...call, db }, request, open);
     return start(db, base.atHead ? base.sessionId : await forkAfter(db, row.userId, request, base));
   });
 }
