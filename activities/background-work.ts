@@ -2,6 +2,7 @@ import type { Backend } from "../infra/backend.ts";
 import { repeat } from "../infra/repeat.ts";
 import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
 import { reconcileOutbox } from "./delivery/reconcile.ts";
+import { startIndexing } from "./memory/indexing.ts";
 import { reconcileUserDeletions } from "./users/delete-user.ts";
 
 async function deleteEnded({ db: { sql }, config }: Backend): Promise<void> {
@@ -18,6 +19,7 @@ export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
     reconcileAutomations(backend),
     reconcileRuns(backend),
     reconcileOutbox(backend),
+    startIndexing(backend),
     reconcileUserDeletions(backend),
     repeat("Deleting old runs and deliveries", 60_000, () => deleteEnded(backend)),
   ];

@@ -12,7 +12,7 @@ export async function request(method: string, path: string, body?: object, heade
   const response = await fetch(url.replace(/\/$/, "") + path, {
     method,
     headers: { ...(key && { authorization: `Bearer ${key}` }), "content-type": "application/json", ...headers },
-    body: body && JSON.stringify(body),
+    body: body instanceof Uint8Array ? (body as Uint8Array<ArrayBuffer>) : body && JSON.stringify(body),
   }).catch(() => {
     throw new Unreachable(`Perdure does not answer at ${url}. Start it with "npm start" or "perdure start".`);
   });

@@ -11,8 +11,10 @@ import { addBatchCommands } from "./batches.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
 import type { DoctorOptions } from "./doctor.ts";
+import { addDocumentCommands } from "./documents.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addMcpCommands } from "./mcp.ts";
+import { addMemoryCommands } from "./memory.ts";
 import { addRoutingCommand } from "./routing.ts";
 import type { RunOptions } from "./run.ts";
 import { addSkillCommands } from "./skills.ts";
@@ -72,6 +74,8 @@ addCooldownCommands(program);
 addRoutingCommand(program);
 addMcpCommands(program);
 addSkillCommands(program);
+addMemoryCommands(program);
+addDocumentCommands(program);
 
 try {
   await program.parseAsync();

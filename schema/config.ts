@@ -13,6 +13,7 @@ import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.
 import { agentLearning, learning } from "./config/learning.ts";
 import { mcpServers } from "./config/mcp.ts";
 import { retention } from "./config/retention.ts";
+import { memoryOf } from "./config/memory.ts";
 import { skills } from "./config/skills.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
@@ -131,6 +132,7 @@ export const configSchema = z.strictObject({
   sandbox: sandboxConfig,
   mcpServers,
   skills,
+  memory: memoryOf(modelRef),
   learning,
   budgets,
   automations,

@@ -11,7 +11,7 @@ export interface PromptFile {
   text: string;
 }
 
-type WorkspaceRef = Pick<WorkspaceRecord, "id" | "folder">;
+export type WorkspaceRef = Pick<WorkspaceRecord, "id" | "folder">;
 
 /** In the workspace's root: how to work, who the agent is, and who the user is. */
 export const promptFileNames = ["AGENTS.md", "PERSONA.md", "USER.md"] as const;

@@ -1,6 +1,9 @@
 import type { Backend } from "../../infra/backend.ts";
 import type { TurnViewer } from "../../infra/stores/viewers.ts";
 import type { ContextHit, Source } from "../../schema/context.ts";
+import { catchUp } from "./index-history.ts";
+import { watchMemoryFiles } from "./memory-files.ts";
+import { searchItems } from "./search.ts";
 
 export interface Recall {
   /** The message to recall for. */
@@ -24,7 +27,7 @@ const most = { memory: 6, learning: 4 };
 const maxSpread = 3;
 
 /**
- * What bears on a message. Put `turnViewer` in a batch that runs anyway: with nothing to find, this does no I/O.
+ * What bears on a message. Put `turnViewer` in a batch that runs anyway: with nothing to find, this sends no query.
  * Throws only what Postgres does.
  */
 export async function recall(
@@ -33,15 +36,22 @@ export async function recall(
   { text, exclude, compacted, learning = true }: Recall,
 ): Promise<Recalled> {
   const sources: Source[] = compacted ? ["history"] : [];
-  if (viewer.hasItems) sources.push("memory", ...(learning ? (["learning"] as const) : []));
+  const { sessionId, workspaceId: id, workspaceFolder: folder, hasItems } = viewer;
+  if ((await watchMemoryFiles(backend, { id, folder }, hasItems)) || hasItems)
+    sources.push("memory", ...(learning ? (["learning"] as const) : []));
   if (sources.length === 0) return { memory: [], learning: [] };
-  const { searchItems } = await import("./search.ts");
+  if (compacted) {
+    const waiting = await backend.db.sql<{ id: string }[]>`
+      select message_id as id from history_queue where session_id = ${sessionId} order by place limit 1`;
+    if (waiting.some((message) => !exclude.has(message.id))) await catchUp(backend.db, viewer.userId);
+  }
   const hits = await searchItems(backend, viewer, {
     query: text,
     sources,
     limit: 24,
+    direct: true,
     where: ({ source, origin, sitting }) =>
-      !exclude.has(origin) && (source !== "history" || sitting.thread === viewer.sessionId),
+      !exclude.has(origin) && (source !== "history" || sitting.thread === sessionId),
   });
   const best = (kept: ContextHit[], count: number) =>
     kept.filter(({ id, score }) => !exclude.has(id) && score * maxSpread >= kept[0]!.score).slice(0, count);

@@ -22,6 +22,7 @@ export function namedModels(config: Config): [path: string, ref: string][] {
     ...at("routing.priority", routing.priority),
     ...at("routing.fallbacks", routing.fallbacks),
     ...at("routing.background", routing.background),
+    ...at("memory.embeddingModel", config.memory.embeddingModel),
     ...at("permissions.reviewModel", config.permissions.reviewModel),
     ...Object.entries(agents).flatMap(([name, { model, fallbacks }]) => [
       ...at(`agents.${name}.model`, model),

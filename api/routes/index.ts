@@ -12,6 +12,8 @@ import { batchRoutes } from "./batches.ts";
 import { blobRoutes } from "./blobs.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
+import { collectionRoutes } from "./collections.ts";
+import { contextRoutes } from "./context.ts";
 import { cooldownRoutes } from "./cooldowns.ts";
 import { doctorRoutes } from "./doctor.ts";
 import { embeddingRoutes } from "./embeddings.ts";
@@ -20,6 +22,7 @@ import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
 import { mcpRoutes } from "./mcp.ts";
+import { memoryRoutes } from "./memories.ts";
 import { messageRoutes } from "./messages.ts";
 import { metricRoutes } from "./metrics.ts";
 import { promptRoutes } from "./prompts.ts";
@@ -59,6 +62,9 @@ export const routes = [
   ...mcpRoutes,
   ...agentProtocolRoutes,
   ...skillRoutes,
+  ...memoryRoutes,
+  ...contextRoutes,
+  ...collectionRoutes,
   ...automationRoutes,
   ...automationHookRoutes,
   ...notificationRoutes,

@@ -1,6 +1,7 @@
 import { addAbortListener } from "node:events";
 import { rm } from "node:fs/promises";
 import { z } from "zod";
+import { syncAfterChange } from "../../activities/memory/memory-files.ts";
 import { listFolder, openFile, removeFile, saveFile } from "../../activities/workspace/files.ts";
 import { openWorkspace, storageOf } from "../../activities/workspace/workspace.ts";
 import { deleteWorkspace, getWorkspace, listWorkspaces } from "../../infra/stores/workspaces.ts";
@@ -92,7 +93,9 @@ export const workspaceRoutes = [
         throw new Refusal(400, "invalid_request", "Content-Type: Send the file's bytes as the body, not a form.");
       }
       const data = await readBody(http.env.incoming, config.current.limits.maxBodyBytes);
-      return { path: query.path, size: data.length, created: await saveFile(target, query.path, data) };
+      const created = await saveFile(target, query.path, data);
+      await syncAfterChange(call, await recordOf(call), query.path);
+      return { path: query.path, size: data.length, created };
     },
   }),
   route({
@@ -102,6 +105,9 @@ export const workspaceRoutes = [
     params: byId,
     query: atPath,
     status: 204,
-    handle: async (call) => removeFile(await opened(call), call.query.path),
+    async handle(call) {
+      await removeFile(await opened(call), call.query.path);
+      await syncAfterChange(call, await recordOf(call), call.query.path);
+    },
   }),
 ];

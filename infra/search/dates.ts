@@ -42,7 +42,8 @@ export function nearnessToDate(text: string): ((at: number) => number) | undefin
     const year = named.year ?? new Date(at).getUTCFullYear();
     const from = Date.UTC(year, month ?? 0, day ?? 1);
     const to = day ? from + dayMs : Date.UTC(year, (month ?? 11) + 1);
-    return Math.exp(at < from ? (at - from) / (2 * dayMs) : Math.min(to - at, 0) / (7 * dayMs));
+    const distance = at < from ? (from - at) / (2 * dayMs) : Math.max(at - to, 0) / (7 * dayMs);
+    return distance < 5 ? Math.exp(-distance) : 0;
   };
 }
 
@@ -50,3 +51,6 @@ const timeWords =
   /\b(yesterday|today|tonight|tomorrow|ago|recently|(mon|tues|wednes|thurs|fri|satur|sun)day|(week|weekend|month|year)s?|(last|next|this) (night|morning|spring|summer|autumn|fall|winter)|(19|20)\d\d)\b|[昨今明前][天日晚]|[上下][周週个]|[去今明]年/i;
 
 export const tellsTime = (text: string): boolean => timeWords.test(text);
+
+export const asksWhen = (text: string): boolean =>
+  /\b(when|how long|(what|which) (year|month|day|date))\b|什么时候|何时|多久|哪[天年]/i.test(text);

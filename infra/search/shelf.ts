@@ -17,7 +17,6 @@ export interface ShelfRow {
 /** A run of one thread's items without a long pause. */
 export interface Sitting {
   thread: string | null;
-  length: number;
 }
 
 export interface Entry extends Omit<ShelfRow, "terms" | "thread"> {
@@ -57,7 +56,6 @@ export class Shelf {
     const old = this.entries.get(ordinal);
     if (old) {
       this.#wasted += old.length + 1;
-      old.sitting.length -= old.length;
       this.terms.fill(0, old.start, old.start + old.length);
       if (terms && old.at === at && old.sitting.thread === thread) {
         return this.#store(Object.assign(old, { source, sessionId, expiresAt }), terms);
@@ -67,7 +65,7 @@ export class Shelf {
     if (!terms) return;
     const last = this.#lastOf.get(thread);
     const previous = last && Math.abs(at - last.at) <= pauseMs ? last : undefined;
-    const sitting = previous?.sitting ?? { thread, length: 0 };
+    const sitting = previous?.sitting ?? { thread };
     const slot = this.slots++;
     // oxfmt-ignore
     const entry: Entry = { ordinal, origin, source, sessionId, at, expiresAt, slot, start: 0, length: 0, asks: false, timed: false, sitting, previous, next: undefined };
@@ -91,7 +89,6 @@ export class Shelf {
     entry.timed = (packed[0]! & traits.timed) !== 0;
     entry.start = this.#used;
     entry.length = terms.length / 4;
-    entry.sitting.length += entry.length;
     this.#used += entry.length;
     if (this.#used > this.terms.length) {
       const grown = new Int32Array(Math.ceil(this.#used * 1.5));

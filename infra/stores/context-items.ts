@@ -1,4 +1,5 @@
 // The one store of what can be searched. The writes are queries, so they join a caller's batch or transaction.
+import { hash } from "node:crypto";
 import { cleanText } from "../../schema/clean.ts";
 import type { ContextItem, Source } from "../../schema/context.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
@@ -39,6 +40,8 @@ export interface Viewer {
   roomId?: string | null;
   sessionId?: string | null;
   workspaceId?: string | null;
+  /** Set if the workspace is bound to a folder. */
+  workspaceFolder?: string | null;
   collectionIds?: string[];
   /** For a person's search of their sessions. Never set it for a model. */
   otherRoomIds?: string[];
@@ -104,3 +107,22 @@ export async function getItem(sql: Sql, viewer: Viewer, source: Source, id: stri
     select ${itemColumns(sql)} from context_items where id = ${id} and ${inSight(sql, viewer, [source])}`;
   return item;
 }
+
+/** The items on either side of one in its thread: the passages of a document, or the messages of a session. */
+export async function neighbours(sql: Sql, viewer: Viewer, { id, source }: ContextItem) {
+  const beside = (order: Query) => sql`(
+    select source || ':' || id from context_items
+    where thread = item.thread and (${inSight(sql, viewer, [source])}) is true and ${order} limit 1)`;
+  const [sides] = await sql<{ previous: string | null; next: string | null }[]>`
+    select ${beside(sql`ordinal < item.ordinal order by ordinal desc`)} as previous,
+      ${beside(sql`ordinal > item.ordinal order by ordinal`)} as next
+    from context_items item where id = ${id}`;
+  return sides ?? { previous: null, next: null };
+}
+
+export const removeThread = (sql: Sql, thread: string): Query =>
+  sql`delete from context_items where thread = ${thread}`;
+
+/** An id that follows from what the item is, so that writing it again changes nothing. */
+export const derivedId = (...parts: (string | number)[]): string =>
+  hash("sha256", JSON.stringify(parts)).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");

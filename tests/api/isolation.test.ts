@@ -38,6 +38,7 @@ const ids = {
   responses: "x",
   "ai-sdk": "x",
   automations: automation.id,
+  memories: (await owner.post("/v1/memories", { items: [{ text: "PRIVATE" }] })).items[0].id,
   webhooks: webhook.id,
   deliveries: (await owner.get("/v1/deliveries")).items[0].id,
   notifications: (await owner.get("/v1/notifications")).items[0].id,

@@ -1,5 +1,6 @@
 import { automationTools } from "../../automations/tools.ts";
 import { delegationTools } from "../../delegation/tools.ts";
+import { memoryTools } from "../../memory/tools.ts";
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
 import { skillCopyTool, skillTool } from "../../skills/tools.ts";
@@ -20,5 +21,6 @@ export const builtInTools: Tool[] = [
   webSearch,
   skillTool,
   skillCopyTool,
+  ...memoryTools,
   ...delegationTools,
 ];

@@ -102,7 +102,7 @@ begin
   where p_position is not null and shelf_hash = md5(p_shelf) and changed is distinct from v_own
     and (changed >= v_from and changed < v_to or changed = any (v_open));
   return query
-  select null::text[], ordinal, coalesce(message_id, id), source, session_id, thread,
+  select null::text[], ordinal, case source when 'history' then message_id else id end, source, session_id, thread,
     date_part('epoch', occurred_at) * 1000, date_part('epoch', expires_at) * 1000, case when active then terms end
   from context_items
   where shelf = p_shelf and changed is distinct from v_own
@@ -110,18 +110,18 @@ begin
   order by ordinal;
 end $$;
 
-create function turn_viewer(p_turn uuid) returns table (
+-- What a user sees from a session, with one agent's documents. A task sees what its parent session does.
+create function session_viewer(p_session uuid, p_user text, p_agent text) returns table (
   user_id text, session_id uuid, workspace_id uuid, workspace_folder text, room_id uuid, collection_ids text[],
   has_items boolean
 ) language plpgsql stable set plan_cache_mode = force_generic_plan as $$
 #variable_conflict use_column
 begin
   return query
-  select t.user_id, s.id, s.workspace_id, (select folder from workspaces where id = s.workspace_id), room.id,
-    array(select id::text from collections where t.agent = any (agents)),
+  select p_user, s.id, s.workspace_id, (select folder from workspaces where id = s.workspace_id), room.id,
+    array(select id::text from collections where p_agent = any (agents)),
     exists (select from context_items where source <> 'history'
-      and shelf in (coalesce('room ' || room.id, 'user ' || t.user_id), 'workspace ' || s.workspace_id))
-  from turns t join sessions s on s.id = t.session_id
-  left join sessions room on room.id = coalesce(s.parent_id, s.id) and room.specialists is not null
-  where t.id = p_turn;
+      and shelf in (coalesce('room ' || room.id, 'user ' || p_user), 'workspace ' || s.workspace_id))
+  from sessions s left join sessions room on room.id = coalesce(s.parent_id, s.id) and room.specialists is not null
+  where s.id = p_session;
 end $$;

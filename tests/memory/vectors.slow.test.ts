@@ -1,0 +1,89 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { join } from "node:path";
+import { json } from "node:stream/consumers";
+import { after, test } from "node:test";
+import { startPerdure } from "../support/perdure.ts";
+import { eventually } from "../support/wait.ts";
+import { userOf } from "./support.ts";
+
+// A model whose vectors say which topics a text is about. The second has another size.
+const topics = [/dog|puppy|hound/, /car|sedan/, /tea|drink/];
+let down = false;
+const service = createServer(async (request, response) => {
+  const { model, input } = await json(request);
+  const status = down ? 503 : input.some((text) => text.includes("POISON")) ? 400 : 200;
+  const vectorOf = (text) => [
+    ...(model === "two" ? [0, 0] : []),
+    ...topics.map((topic) => Number(topic.test(text))),
+    0.01,
+  ];
+  const data = input.map((text, index) => ({ index, embedding: vectorOf(text) }));
+  response.writeHead(status, { "content-type": "application/json" });
+  response.end(JSON.stringify(status === 200 ? { data } : { error: { message: "No." } }));
+}).listen(0, "127.0.0.1");
+await once(service, "listening");
+
+const providers = {
+  vectors: { protocol: "openai-chat", baseUrl: `http://127.0.0.1:${service.address().port}/v1`, apiKey: "dummy" },
+};
+const perdure = await startPerdure({ config: { providers } });
+after(() => (service.close(), perdure.close()));
+const { sql } = perdure;
+const [user, other] = [userOf(perdure, "ana"), userOf(perdure, "bo")];
+const configure = (model) => perdure.writeConfig({ providers, memory: { embeddingModel: `vectors/${model}` } });
+const finds = (query, ...texts) => eventually(async () => (await user.search(query)).join() === texts.join());
+
+test("the commands manage memory and documents", async () => {
+  async function run(...args) {
+    const command = perdure.cli(args);
+    await command.exited;
+    return command.stdout + command.stderr;
+  }
+  const id = (await run("memory", "add", "Parks", "on", "level", "3")).trim();
+  await run("memory", "correct", id, "Parks on level 4");
+  assert.equal(await run("memory", "search", "parking"), `memory:${id}\t\tParks on level 4\n`);
+  await run("memory", "forget", id);
+  assert.equal(await run("memory"), "");
+
+  mkdirSync(join(perdure.folder, "docs/hr"), { recursive: true });
+  writeFileSync(join(perdure.folder, "docs/hr/pets.md"), "# Pets\nA hound may come on Fridays.");
+  writeFileSync(join(perdure.folder, "logo.png"), "PNG");
+  const added = await run("documents", "add", "handbook", "docs", "logo.png", "--agents", "main");
+  assert.match(added, /^hr\/pets.md\t1 passage\nlogo.png is not Markdown/);
+  assert.match(await run("documents", "search", "friday"), /\thandbook\/hr\/pets.md > Pets\t/);
+  assert.equal(await run("documents"), "handbook\t1\tmain\n");
+});
+
+test("with a model, old and new items are found by meaning, and one that it refuses holds up no other", async () => {
+  const [puppy] = await user.remember("We got a puppy", "POISON", "The sedan is blue");
+  await other.remember("Another's hound");
+  assert.deepEqual(
+    [await user.search("dog"), [...(await sql`select from pg_extension where extname = 'vector'`)]],
+    [[], []],
+  );
+  configure("one");
+  await finds("dog", "We got a puppy");
+  await eventually(async () => (await user.context("dog", "&sources=document")).items.length === 1);
+  assert.deepEqual(await user.search("blue dog or car"), ["The sedan is blue", "We got a puppy"]);
+
+  await user.request("PATCH", `/v1/memories/${puppy.id}`, { text: "Green tea only" });
+  assert.deepEqual(await user.search("dog"), []);
+  await finds("drink", "Green tea only");
+  await user.request("DELETE", `/v1/memories/${puppy.id}`);
+  assert.deepEqual(await user.search("drink"), []);
+});
+
+test("a dead service loses nothing, and a new model embeds everything again", async () => {
+  down = true;
+  await user.remember("A second puppy");
+  assert.deepEqual([await user.search("puppy"), await user.search("car")], [["A second puppy"], []]);
+  await eventually(() => perdure.logs().includes("Embedding failed"));
+  down = false;
+  configure("two");
+  await finds("dog", "A second puppy");
+  await finds("car", "The sedan is blue");
+  await eventually(async () => (await sql`select from context_vectors where model = 'vectors/one'`).length === 0);
+});
