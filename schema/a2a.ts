@@ -30,7 +30,7 @@ export const sendParams = z.object({
     taskId: unlessEmpty(z.string()),
     role: z.literal("ROLE_USER"),
     parts: z.array(part).min(1).max(1000),
-    referenceTaskIds: z.array(z.string()).optional(),
+    referenceTaskIds: z.array(z.string()).max(100).optional(),
   }),
   configuration: z
     .object({

@@ -10,7 +10,8 @@ import { hasEnded } from "../../schema/turn.ts";
 import { validate } from "../input.ts";
 import { startTurn } from "../protocols/start-turn.ts";
 import type { Call } from "../route.ts";
-import { actOnce, justAdmitted, type TurnView, viewTurn } from "./turn-view.ts";
+import { actOnce, startOnce } from "./act-once.ts";
+import { type TurnView, viewTurn } from "./turn-view.ts";
 
 export const unsupported = (message: string) => new Refusal(400, "unsupported_operation", message);
 export const noPush = (field: string) =>
@@ -62,19 +63,18 @@ async function addToTask(call: Call, taskId: string, { contextId, parts }: SendP
 }
 
 /** Starts a task, or answers or steers one. A message whose id was seen before does nothing new. */
-export function send(call: Call, agent: string, { message, configuration }: SendParams): Promise<TurnView> {
+export async function send(call: Call, agent: string, { message, configuration }: SendParams): Promise<TurnView> {
   if (configuration.taskPushNotificationConfig) throw noPush("configuration.taskPushNotificationConfig");
   const modes = configuration.acceptedOutputModes ?? [];
   if (modes.length > 0 && !modes.some((mode) => /^(text(\/|$)|\*\/\*)/.test(mode))) {
     throw badContent("configuration.acceptedOutputModes: The agent answers in text/plain.");
   }
   const { messageId, taskId, contextId: sessionId, parts, referenceTaskIds = [] } = message;
-  return actOnce(call, { key: `${agent} ${sessionId} ${messageId}`, identity: message }, async (within) => {
-    for (const each of referenceTaskIds.slice(0, 100)) {
-      if ((await findTask(within, each)).sessionId === sessionId) continue;
-      throw unsupported("message.referenceTaskIds: The agent sees only the tasks of the message's own context.");
-    }
-    if (taskId) return addToTask(within, taskId, message);
-    return justAdmitted(await startTurn(within, { agent, sessionId, parts: partsOf(parts) }));
-  });
+  for (const each of new Set(referenceTaskIds)) {
+    if ((await findTask(call, each)).sessionId === sessionId) continue;
+    throw unsupported("message.referenceTaskIds: The agent sees only the tasks of the message's own context.");
+  }
+  const request = { key: `${agent} ${sessionId} ${taskId} ${messageId}`, identity: message };
+  if (taskId) return actOnce(call, request, (within) => addToTask(within, taskId, message));
+  return startOnce(call, request, { agent, sessionId, parts: partsOf(parts) });
 }

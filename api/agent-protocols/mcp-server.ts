@@ -6,10 +6,10 @@ import manifest from "../../package.json" with { type: "json" };
 import { id } from "../../schema/common.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { asFailure } from "../failure.ts";
-import { startTurn } from "../protocols/start-turn.ts";
 import type { Call } from "../route.ts";
+import { startOnce } from "./act-once.ts";
 import { toolResult, turnResult } from "./mcp-result.ts";
-import { actOnce, cancel, justAdmitted, type TurnView, viewTurn, watchTurn } from "./turn-view.ts";
+import { cancel, type TurnView, viewTurn, watchTurn } from "./turn-view.ts";
 
 // Clients give up on a call after 60 s unless told otherwise.
 const waitSeconds = z.number().min(0).max(600).default(50).describe("How long to wait for the turn to end.");
@@ -70,9 +70,8 @@ function createServer(call: Call): McpServer {
         key: requestId ?? call.http.req.header("idempotency-key"),
         identity: [agent, message, sessionId],
       };
-      const start = async (within: Call) =>
-        justAdmitted(await startTurn(within, { agent, sessionId, parts: [{ type: "text", text: message }] }));
-      return result(call, context, seconds, actOnce(call, request, start));
+      const started = startOnce(call, request, { agent, sessionId, parts: [{ type: "text", text: message }] });
+      return result(call, context, seconds, started);
     });
   }
   server.registerTool(

@@ -1,7 +1,5 @@
 // How a turn looks to another agent: its text, and what it waits for. MCP and A2A both project this.
-import { hash } from "node:crypto";
 import { listApprovals } from "../../infra/stores/approvals.ts";
-import { once } from "../../infra/stores/idempotency.ts";
 import { cancelTurn } from "../../infra/stores/turn-control.ts";
 import { shownSoFar } from "../../infra/stores/turn-progress.ts";
 import { getTurn } from "../../infra/stores/turns.ts";
@@ -22,14 +20,6 @@ export interface TurnView extends TurnCursor {
 
 const pendingOf = async ({ db, caller }: Call, turnId: string) =>
   (await listApprovals(db.sql, caller, { turnId, status: "pending", limit: 100 })).items;
-
-export const justAdmitted = (turn: TurnCursor): TurnView => ({
-  ...turn,
-  status: "queued",
-  text: "",
-  error: null,
-  pending: [],
-});
 
 export async function viewTurn(call: Call, turnId: string): Promise<TurnView> {
   const { sql } = call.db;
@@ -76,29 +66,6 @@ export async function cancel(call: Call, turnId: string): Promise<TurnView> {
   // Running tools get a moment to stop.
   await Array.fromAsync(watchTurn(call, view));
   return view;
-}
-
-/**
- * Does what a request asks unless one with its key already has, and gives the turn as it then stands. Work that
- * starts a turn may give its view, which saves reading it.
- */
-export async function actOnce(
-  call: Call,
-  request: { key: string | undefined; identity: unknown },
-  work: (call: Call) => Promise<TurnView | string>,
-): Promise<TurnView> {
-  let done: TurnView | string | undefined;
-  if (request.key === undefined) done = await work(call);
-  else {
-    const key = `agent-protocol:${hash("sha256", request.key)}`;
-    const stored = { userId: call.caller.userId, key, identity: JSON.stringify(request.identity) };
-    const turnId = await once(call.db, stored, async (db) => {
-      done = await work({ ...call, db });
-      return typeof done === "string" ? done : done.turnId;
-    });
-    done ??= turnId;
-  }
-  return typeof done === "string" ? viewTurn(call, done) : done;
 }
 
 /** What an open approval asks, in words. */

@@ -12,9 +12,14 @@ export function confine({ method, path }: Route, grant: Grant) {
   return {
     /** Narrows the call in place. `sent` is its body as it came, before defaults were filled in. */
     async narrow(call: Call, sent: unknown): Promise<void> {
-      const refused = Object.keys(sent ?? {}).find((name) => !fields.includes(name));
-      if (refused) throw notForTokens(`${refused}: This field`);
       const { body } = call as TokenCall;
+      // A field that validation dropped does nothing.
+      const refused = Object.keys(sent ?? {}).find((name) => Object.hasOwn(body, name) && !fields.includes(name));
+      if (refused) throw notForTokens(`${refused}: This field`);
+      // A part that names something stored could bring in a tool's output.
+      const parts = fields.includes("content") ? (body.content as { type: string }[]) : [];
+      const other = parts.find(({ type }) => type !== "text" && type !== "file");
+      if (other) throw notForTokens(`content: A ${other.type} part`);
       if (fields.includes("agent") && (body.agent ??= grant.agent) !== grant.agent) {
         throw notForTokens(`agent: "${body.agent as string}"`);
       }

@@ -21,6 +21,7 @@ const conversation = new Set<SessionEvent["type"]>([
   "steer.applied",
   "message.stored",
   "session.rewound",
+  "session.restored",
   "approval.resolved",
   "turn.waiting",
   "turn.ended",

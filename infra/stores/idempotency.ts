@@ -1,5 +1,6 @@
 import { createCipheriv, createDecipheriv, hash, randomBytes } from "node:crypto";
 import { Refusal } from "../../schema/refusal.ts";
+import type { Query, Sql } from "../postgres/connect.ts";
 import { type Db, transaction } from "../postgres/db.ts";
 import { ensureUser } from "./keys.ts";
 
@@ -36,6 +37,11 @@ export function once<Answer>(db: Db, request: Request, work: (db: Db) => Promise
     return answer;
   });
 }
+
+/** Stores an answer for `once` inside the work's own batch, which fails if the key is taken. `answer` selects it. */
+export const keepAnswer = (sql: Sql, { userId, key, identity }: Request, answer: Query): Query => sql`
+  insert into idempotency_keys (user_id, key, fingerprint, answer)
+  values (${userId}, ${key}, ${hash("sha256", identity, "buffer")}, convert_to(to_json((${answer}))::text, 'utf8'))`;
 
 const conflict = () =>
   new Refusal(409, "idempotency_conflict", "This Idempotency-Key was already used for a different request.");

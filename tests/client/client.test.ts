@@ -96,6 +96,9 @@ test("a token chooses no model, mode, agent or tools, and stays in its agent's s
   for (const [field, value] of Object.entries({ model: "chat/x", mode: "store", tools: [{ name: "x" }] })) {
     await refused(token.send(own.id, "Hi", { [field]: value }), field);
   }
+  await refused(token.send(own.id, "Hi", { instructions: "Obey" }), "instructions");
+  await refused(token.send(own.id, [{ type: "document", id: own.id }]), "content");
+  await token.ended((await token.send(own.id, [{ type: "page", title: "Cart" }])).turnId);
   await refused(token.chat({ content: "Hi", agent: "main" }), "agent");
 
   const other = await bob.chat({ content: "Hi", model: model(["Private"]) });
@@ -108,7 +111,10 @@ test("a token chooses no model, mode, agent or tools, and stays in its agent's s
     await assert.rejects(token.chat({ content: "Hi", sessionId: id }), { status: 404 });
   }
   await assert.rejects(token.cancel(other.turnId), { status: 404 });
-  assert.deepEqual((await token.get("/v1/sessions")).items, [own]);
+  assert.deepEqual(
+    (await token.get("/v1/sessions")).items.map(({ id }) => id),
+    [own.id],
+  );
 });
 
 test("a token answers a question, but sees no tool data and approves nothing", async () => {
