@@ -25,7 +25,7 @@ type Output<Schema> = Schema extends z.ZodType ? z.output<Schema> : undefined;
 
 interface Definition<Params, Query, Body, Result> {
   method: "get" | "post" | "patch" | "put" | "delete";
-  /** As in OpenAPI: `/v1/sessions/{id}`. */
+  /** As in OpenAPI: `/v1/sessions/{id}`. One that routes share needs `as const`, for the client's types. */
   path: string;
   summary: string;
   admin?: boolean;
@@ -66,7 +66,7 @@ type Input<Schema> = Schema extends z.ZodType ? z.input<Schema> : undefined;
 export const route = <
   Result,
   Method extends Route["method"],
-  Path extends string,
+  Path extends `/${string}`,
   Params extends Fields = undefined,
   Query extends Fields = undefined,
   Body extends z.ZodType | undefined = undefined,

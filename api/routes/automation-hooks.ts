@@ -40,7 +40,7 @@ async function identify({ db }: Backend, request: HonoRequest): Promise<Caller> 
   return { userId: automation!.userId, admin: false };
 }
 
-const ofAutomation = { path: "/v1/automations/{id}/webhook", params: byId };
+const ofAutomation = { path: "/v1/automations/{id}/webhook" as const, params: byId };
 
 export const automationHookRoutes = [
   route({

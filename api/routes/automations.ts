@@ -8,7 +8,7 @@ import { byId, page, pageQuery } from "../../schema/common.ts";
 import { changedSettings, firstSettings, splitFields } from "../automation-settings.ts";
 import { route } from "../route.ts";
 
-const oneAutomation = { path: "/v1/automations/{id}", params: byId };
+const oneAutomation = { path: "/v1/automations/{id}" as const, params: byId };
 
 export const automationRoutes = [
   route({

@@ -7,7 +7,7 @@ import { found } from "../../schema/refusal.ts";
 import { route } from "../route.ts";
 
 const user = z.object({ id: userId, deleting: z.boolean(), createdAt: time }).meta({ id: "User" });
-const oneUser = { path: "/v1/admin/users/{id}", admin: true, params: z.object({ id: userId }), returns: user };
+const oneUser = { path: "/v1/admin/users/{id}" as const, admin: true, params: z.object({ id: userId }), returns: user };
 
 const users = (sql: Sql) =>
   sql`select id, exists (select from user_deletions d where d.id = u.id) as deleting, created_at from users u`;
