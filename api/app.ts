@@ -8,6 +8,7 @@ import { tracing } from "../infra/telemetry/tracing.ts";
 import { cleanJson } from "../schema/clean.ts";
 import { Refusal } from "../schema/refusal.ts";
 import { createAuthenticator } from "./auth.ts";
+import { consoleFiles } from "./console-files.ts";
 import { allowOrigin } from "./cors.ts";
 import { asFailure } from "./failure.ts";
 import { parseJson, readBody, validate, validatePath } from "./input.ts";
@@ -96,13 +97,15 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   app.get("/healthz", (http) => http.json({ status: "ok" }));
   app.get("/readyz", async (http) => (await db.sql`select`, http.json({ status: "ready" })));
   app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));
-  app.get("/", (http) => http.json({ name: "Perdure", openapi: "/openapi.json" }));
   for (const route of routes) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) =>
       serve(route, http).catch((error: Error) => errorResponse(error, http, route.refuse)),
     );
   }
-  app.notFound((http) => {
+  const consoleFile = consoleFiles();
+  app.notFound(async (http) => {
+    const file = await consoleFile(http.req);
+    if (file) return file;
     const message = `There is no route ${http.req.method} ${http.req.path}. /openapi.json lists them.`;
     return errorResponse(new Refusal(404, "not_found", message), http);
   });

@@ -2,6 +2,7 @@ import { timingSafeEqual } from "node:crypto";
 import type { HonoRequest } from "hono";
 import type { Sql } from "../infra/postgres/connect.ts";
 import { findKey, hashKey } from "../infra/stores/keys.ts";
+import { findSignIn, isSignIn } from "../infra/stores/sign-ins.ts";
 import { findToken, isToken } from "../infra/stores/tokens.ts";
 import { userId as userIdSchema } from "../schema/common.ts";
 import { describeIssues, Refusal } from "../schema/refusal.ts";
@@ -35,12 +36,13 @@ export function createAuthenticator(sql: Sql, adminKey: string): (request: HonoR
     const key = /^Bearer +(\S+)$/i.exec(request.header("authorization") ?? "")?.[1];
     if (!key) throw new Refusal(401, "unauthorized", 'Send an API key in the header "Authorization: Bearer <key>".');
     const actingAs = request.header("x-perdure-user");
-    if (timingSafeEqual(hashKey(key), adminHash)) {
+    const signIn = isSignIn(key) ? await findSignIn(sql, key, true) : undefined;
+    if (timingSafeEqual(signIn?.keyHash ?? hashKey(key), adminHash)) {
       const parsed = userIdSchema.safeParse(actingAs ?? "default");
       if (parsed.success) return { userId: parsed.data, admin: true };
       throw new Refusal(400, "invalid_request", `X-Perdure-User: ${describeIssues(parsed.error.issues)}`);
     }
-    const holder = await findHolder(sql, key);
+    const holder = signIn?.holder ?? (await findHolder(sql, key));
     if (actingAs !== undefined && actingAs !== holder.userId) {
       throw new Refusal(403, "forbidden", "X-Perdure-User: Only the admin key can act as another user.");
     }

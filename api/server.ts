@@ -5,10 +5,13 @@ import { getRequestListener } from "@hono/node-server";
 import type { Backend } from "../infra/backend.ts";
 import { guardSecrets } from "../infra/log.ts";
 import { adminKeyFile, keptSecret, type Settings, SetupError } from "../infra/settings.ts";
+import { createSignInLink } from "../infra/stores/sign-ins.ts";
 import { createApp } from "./app.ts";
 
 export interface ApiServer {
   url: string;
+  /** Signs one browser in to the console as the admin. */
+  signInLink(): Promise<string>;
   stop(): Promise<void>;
 }
 
@@ -30,8 +33,10 @@ export async function startApi(backend: Backend, { home, host, port }: Settings)
   });
 
   const reachable = ["0.0.0.0", "::"].includes(host) ? "127.0.0.1" : host.includes(":") ? `[${host}]` : host;
+  const url = `http://${reachable}:${(server.address() as AddressInfo).port}`;
   return {
-    url: `http://${reachable}:${(server.address() as AddressInfo).port}`,
+    url,
+    signInLink: async () => (await createSignInLink(backend.db.sql, url, adminKey, null)).url,
     async stop() {
       stopping.abort();
       using _idle = setInterval(() => server.closeIdleConnections(), 50);

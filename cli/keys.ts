@@ -3,6 +3,10 @@ import type { ApiKey } from "../schema/key.ts";
 import { listAll, requestJson } from "./connect.ts";
 
 export function addKeyCommands(program: Command): void {
+  program
+    .command("console")
+    .description("print a link that signs one browser in to the console")
+    .action(async () => console.log((await requestJson<{ url: string }>("POST", "/v1/sign-ins")).url));
   const keys = program.command("keys").description("create, list and revoke users' API keys");
   keys
     .command("create <user>")

@@ -10,16 +10,22 @@ interface Parts {
   worker?: boolean;
 }
 
-function banner(url: string, home: string, uiUrl: string | undefined, model: string | undefined): string {
+function banner(url: string, link: string, home: string, uiUrl: string | undefined, model: string | undefined): string {
   const key = process.env.PERDURE_API_KEY
     ? "$PERDURE_API_KEY"
     : `$(cat '${join(home, adminKeyFile).replaceAll("'", "'\\''")}')`;
   const demo = model?.startsWith("demo/") ? " (a script; set OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY)" : "";
-  const rows = Object.entries({ API: url, "Temporal UI": uiUrl, Data: home, Model: model && model + demo });
+  const rows = Object.entries({
+    Console: link,
+    API: url,
+    "Temporal UI": uiUrl,
+    Data: home,
+    Model: model && model + demo,
+  });
   return [
     "\nPerdure is ready.\n",
     ...rows.flatMap(([name, value]) => (value ? [`  ${name.padEnd(12)} ${value}`] : [])),
-    "\nSend a first message:\n",
+    "\nOpen the console, whose link signs you in once, or send a first message:\n",
     `  curl -N ${url}/v1/chat -H "Authorization: Bearer ${key}" -d '{"content":"Hello"}'\n`,
   ].join("\n");
 }
@@ -81,7 +87,9 @@ export async function serve(parts: Parts): Promise<never> {
     if (worker) stops.push(() => worker.stop());
 
     const model = expectedModel({ agent: "main", model: null, sessionModel: null });
-    console.log(api ? banner(api.url, home, backend.temporal.uiUrl, model) : "The worker is ready.");
+    // Further replicas write to collected logs, which are no place for a way in.
+    const link = (parts.services && (await api?.signInLink())) || api?.url;
+    console.log(api && link ? banner(api.url, link, home, backend.temporal.uiUrl, model) : "The worker is ready.");
     await (worker?.stopped ?? stopAsked);
   }
 

@@ -14,6 +14,7 @@ import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
 import { collectionRoutes } from "./collections.ts";
 import { contextRoutes } from "./context.ts";
+import { choiceRoutes } from "./choices.ts";
 import { cooldownRoutes } from "./cooldowns.ts";
 import { doctorRoutes } from "./doctor.ts";
 import { embeddingRoutes } from "./embeddings.ts";
@@ -30,10 +31,13 @@ import { routingRoutes } from "./routing.ts";
 import { notificationRoutes } from "./notifications.ts";
 import { roomRoutes } from "./rooms.ts";
 import { sessionRoutes } from "./sessions.ts";
+import { signInRoutes } from "./sign-ins.ts";
 import { skillRoutes } from "./skills.ts";
 import { suspensionRoutes } from "./suspensions.ts";
 import { todoRoutes } from "./todos.ts";
 import { tokenRoutes } from "./tokens.ts";
+import { transcriptRoutes } from "./transcripts.ts";
+import { turnSummaryRoutes } from "./turn-summaries.ts";
 import { turnRoutes } from "./turns.ts";
 import { usageRoutes } from "./usage.ts";
 import { userRoutes } from "./users.ts";
@@ -47,7 +51,10 @@ export const routes = [
   ...exportRoutes,
   ...messageRoutes,
   ...eventRoutes,
+  ...transcriptRoutes,
   ...turnRoutes,
+  ...turnSummaryRoutes,
+  ...choiceRoutes,
   ...batchRoutes,
   ...roomRoutes,
   ...approvalRoutes,
@@ -78,6 +85,7 @@ export const routes = [
   ...doctorRoutes,
   ...metricRoutes,
   ...keyRoutes,
+  ...signInRoutes,
   ...tokenRoutes,
   ...userRoutes,
   ...adminRoutes,

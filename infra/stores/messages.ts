@@ -4,18 +4,20 @@ import { found } from "../../schema/refusal.ts";
 import type { Sql } from "../postgres/connect.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 
-type Row = Omit<Message, "text">;
+export type MessageRow = Omit<Message, "text">;
 
-const columns = (sql: Sql) => sql`id, session_id, turn_id, role, model, parts, pending, parent_id, created_at,
+export const messageColumns = (
+  sql: Sql,
+) => sql`id, session_id, turn_id, role, model, parts, pending, parent_id, created_at,
   coalesce(author, case role when 'assistant' then (select '@' || agent from turns where id = turn_id) end) as author`;
-const withText = (row: Row): Message => ({ ...row, text: textOf(row.parts) });
+export const withText = (row: MessageRow): Message => ({ ...row, text: textOf(row.parts) });
 
 // Pending messages are listed after the chain, however long it grows.
 const afterChain = 1e14;
 
 export async function getMessage(sql: Sql, scope: Scope, id: string): Promise<Message> {
-  const row = await one<Row>(
-    sql`select ${columns(sql)} from messages m where id = ${id} and ${visible(sql, scope, "m.session_id")}`,
+  const row = await one<MessageRow>(
+    sql`select ${messageColumns(sql)} from messages m where id = ${id} and ${visible(sql, scope, "m.session_id")}`,
   );
   return withText(found(row, "message", id));
 }
@@ -29,11 +31,11 @@ export async function listMessages(
 ): Promise<Page<Message>> {
   const rows = sql`
     select * from (
-      select depth::bigint as ordinal, ${columns(sql)} from chain(${sessionId})
+      select depth::bigint as ordinal, ${messageColumns(sql)} from chain(${sessionId})
       union all
-      select ordinal + ${afterChain}, ${columns(sql)} from messages where session_id = ${sessionId} and pending
+      select ordinal + ${afterChain}, ${messageColumns(sql)} from messages where session_id = ${sessionId} and pending
     ) m where ${visible(sql, scope, "m.session_id")}`;
-  const { items, nextCursor } = await paged<Row>(sql, rows, query);
+  const { items, nextCursor } = await paged<MessageRow>(sql, rows, query);
   return { items: items.map(withText), nextCursor };
 }
 
@@ -44,8 +46,8 @@ export async function listEveryMessage(
   sessionId: string,
   query: PageQuery,
 ): Promise<Page<Message>> {
-  const rows = sql`select ordinal, ${columns(sql)} from messages m
+  const rows = sql`select ordinal, ${messageColumns(sql)} from messages m
     where session_id = ${sessionId} and ${visible(sql, scope, "m.session_id")}`;
-  const { items, nextCursor } = await paged<Row>(sql, rows, query);
+  const { items, nextCursor } = await paged<MessageRow>(sql, rows, query);
   return { items: items.map(withText), nextCursor };
 }

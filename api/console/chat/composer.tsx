@@ -1,0 +1,111 @@
+import { ArrowUp, Paperclip, Square } from "lucide-preact";
+import { useRef, useState } from "preact/hooks";
+import type { Session } from "../../client/index.ts";
+import { useAction } from "../data/queries.ts";
+import { IconButton } from "../ui/button.tsx";
+import { attach, Attached, type Attachment } from "./attachments.tsx";
+import type { Command } from "./completions.ts";
+import { MessageBox } from "./message-box.tsx";
+import { AgentMenu, ModelMenu, ModeMenu, type SettingsProps } from "./settings.tsx";
+import { unsent } from "./unsent.ts";
+
+export type Content = (Attachment["part"] | { type: "text"; text: string })[];
+type Mode = "queue" | "steer";
+
+interface Props extends SettingsProps {
+  session?: Session;
+  commands?: Command[];
+  onSend: (content: Content, mode: Mode) => Promise<void>;
+  /** Given while a turn is active. */
+  onStop?: () => void;
+}
+
+export function Composer({ session, commands = [], onSend, onStop, ...choices }: Props) {
+  const text = unsent(session?.id);
+  const picker = useRef<HTMLInputElement>(null);
+  const [attached, setAttached] = useState<Attachment[]>([]);
+  const add = useAction(async (files: File[]) => {
+    for (const file of files) {
+      const attachment = await attach(file);
+      setAttached((known) => [...known, attachment]);
+    }
+  });
+  // The field is free for the next message at once, and gets this one back if it is refused.
+  const send = useAction(async ({ words, files, mode }: { words: string; files: Attachment[]; mode: Mode }) => {
+    const content: Content = [
+      ...files.map(({ part }) => part),
+      ...(words ? [{ type: "text" as const, text: words }] : []),
+    ];
+    await onSend(content, mode).catch((error: unknown) => {
+      text.value = [words, text.value].join("\n").trim();
+      setAttached((later) => [...files, ...later]);
+      throw error;
+    });
+  });
+  const empty = text.value.trim() === "" && attached.length === 0;
+  function submit(mode: Mode) {
+    if (empty || (send.busy && !session)) return;
+    send.run({ words: text.value.trim(), files: attached, mode });
+    text.value = "";
+    setAttached([]);
+  }
+  function take(event: Event, data: DataTransfer | null) {
+    if (data?.files.length) (event.preventDefault(), add.run([...data.files]));
+  }
+  const plan = {
+    name: "plan",
+    description: "Plan first, or stop doing so",
+    run: () => choices.onChange({ planMode: !choices.settings.planMode }),
+  };
+
+  return (
+    <div
+      class="composer"
+      onPaste={(event) => take(event, event.clipboardData)}
+      onDragOver={(event) => event.preventDefault()}
+      onDrop={(event) => take(event, event.dataTransfer)}
+    >
+      {attached.length > 0 && (
+        <ul class="row wrap" aria-label="Attachments">
+          {attached.map((each, index) => (
+            <Attached key={index} attachment={each} onRemove={() => setAttached(attached.toSpliced(index, 1))} />
+          ))}
+        </ul>
+      )}
+      <MessageBox
+        text={text}
+        session={session}
+        placeholder={onStop ? "Queue a follow-up" : "Ask anything, @ to mention, / for skills"}
+        commands={[plan, ...commands]}
+        onEnter={(now) => submit(now ? "steer" : "queue")}
+        onEscape={onStop}
+      />
+      <div class="tools">
+        <input
+          ref={picker}
+          type="file"
+          multiple
+          hidden
+          onChange={({ currentTarget: input }) => (add.run([...input.files!]), (input.value = ""))}
+        />
+        <IconButton label="Attach files" icon={Paperclip} busy={add.busy} onClick={() => picker.current!.click()} />
+        <ModeMenu {...choices} />
+        <AgentMenu {...choices} />
+        <span class="grow" />
+        <ModelMenu {...choices} />
+        {onStop && <IconButton class="round stop" kind="plain" label="Stop" icon={Square} onClick={onStop} />}
+        {!(onStop && empty) && (
+          <IconButton
+            class="round"
+            kind="primary"
+            label={onStop ? "Queue" : "Send"}
+            icon={ArrowUp}
+            disabled={empty}
+            busy={send.busy && empty}
+            onClick={() => submit("queue")}
+          />
+        )}
+      </div>
+    </div>
+  );
+}
