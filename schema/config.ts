@@ -14,6 +14,7 @@ import { agentLearning, learning } from "./config/learning.ts";
 import { mcpServers } from "./config/mcp.ts";
 import { retention } from "./config/retention.ts";
 import { memoryOf } from "./config/memory.ts";
+import { runtimeName, runtimes } from "./config/runtimes.ts";
 import { skills } from "./config/skills.ts";
 import { toolCatalog } from "./config/tool-catalog.ts";
 import { web } from "./config/web.ts";
@@ -54,7 +55,7 @@ const agent = z.strictObject({
   fallbacks: z.array(modelRef).optional(),
   ...agentModelSettings,
   tools: z.array(z.string()).optional(),
-  runtime: z.literal("native").optional(),
+  runtime: runtimeName.optional(),
   profile: profileName.optional(),
   ...agentPermissions,
   ...agentLearning,
@@ -130,6 +131,7 @@ export const configSchema = z.strictObject({
   web,
   checkpoints,
   sandbox: sandboxConfig,
+  runtimes,
   mcpServers,
   skills,
   memory: memoryOf(modelRef),

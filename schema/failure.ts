@@ -26,6 +26,9 @@ export const failures = {
     remedy: "retry",
     hint: "Simplify the outputSchema, raise maxOutputTokens or use a stronger model.",
   },
+  engine_missing: { remedy: "none", hint: "Install the engine's package beside Perdure, or in runtimes.folder." },
+  engine_failed: { remedy: "retry", hint: "Check the engine's version, and that the worker has memory to spare." },
+  runtime_unavailable: { remedy: "none", hint: "Choose a runtime and a model that go together, or add a fallback." },
   budget_exceeded: {
     remedy: "stop",
     hint: "Raise the limit under budgets in the config, or wait for its next period.",

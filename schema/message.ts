@@ -3,6 +3,7 @@ import { documentReference, pageContext } from "./attachment.ts";
 import { clientTools } from "./client-tool.ts";
 import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
+import { runtimeName } from "./config/runtimes.ts";
 import { filePart, fileUpload } from "./file.ts";
 import { outputSchema } from "./output-schema.ts";
 import type { Notes } from "./prompt.ts";
@@ -101,6 +102,7 @@ export const sendBody = z
     mode: sendMode.default("queue").describe("What to do when a turn is active. `store` never starts a turn."),
     role: z.enum(["user", "assistant"]).default("user").describe("`assistant` needs the mode `store`."),
     model: modelRef.optional(),
+    runtime: runtimeName.optional(),
     tools: clientTools.optional(),
     outputSchema: outputSchema.optional(),
     instructions: instructions.optional(),

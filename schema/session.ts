@@ -3,6 +3,7 @@ import { id, jsonObject, time } from "./common.ts";
 import { modelRef } from "./config.ts";
 import { permissionMode, reviewer } from "./config/permissions.ts";
 import { profileName } from "./config/profiles.ts";
+import { runtimeName } from "./config/runtimes.ts";
 import { workspaceChoice } from "./workspace.ts";
 
 export const locale = z
@@ -16,6 +17,7 @@ export const session = z
     userId: z.string(),
     agent: z.string(),
     model: z.string().nullable(),
+    runtime: runtimeName.nullable(),
     title: z.string().nullable(),
     locale,
     permissionMode,
@@ -40,6 +42,7 @@ export const sessionFields = z
   .strictObject({
     agent: z.string().max(64),
     model: modelRef.nullable(),
+    runtime: runtimeName.nullable(),
     title: z.string().max(500).nullable(),
     locale,
     permissionMode,

@@ -1,6 +1,8 @@
 // What people read when a model holds their turn up. No provider's words, and nothing about the operator's accounts.
 import type { FailureReason } from "./failure.ts";
 
+const install = "npm install @anthropic-ai/claude-agent-sdk@0.3 (Claude), npm install @openai/codex@0.177 (Codex)";
+
 const english = {
   retry: "The model has not answered yet. Trying again shortly.",
   quota: "The model has reached its usage limit. The answer will follow as soon as it is available again.",
@@ -12,6 +14,7 @@ const english = {
   tooLong: "The conversation is too long for the model. Shorten the message or start a new conversation.",
   filtered: "The model's content filter did not allow an answer.",
   format: "The model did not answer in the required format.",
+  engine: `The chosen runtime is not installed. An administrator can add it: ${install}`,
   budget: "The usage budget has been spent.",
   suspended: "This account is suspended.",
 };
@@ -30,6 +33,7 @@ const languages: Record<string, Record<Status, string>> = {
     tooLong: "Die Unterhaltung ist zu lang für das Modell. Bitte die Nachricht kürzen oder eine neue beginnen.",
     filtered: "Der Inhaltsfilter des Modells hat keine Antwort zugelassen.",
     format: "Das Modell hat nicht im verlangten Format geantwortet.",
+    engine: `Die gewählte Runtime ist nicht installiert. Ein Administrator kann sie hinzufügen: ${install}`,
     budget: "Das Nutzungsbudget ist aufgebraucht.",
     suspended: "Dieses Konto ist gesperrt.",
   },
@@ -44,6 +48,7 @@ const languages: Record<string, Record<Status, string>> = {
     tooLong: "对话内容超出了模型的长度限制，请缩短消息或开始新的对话。",
     filtered: "模型的内容过滤器未允许此回答。",
     format: "模型未按要求的格式回答。",
+    engine: `所选运行时尚未安装，管理员可通过以下命令安装：${install}`,
     budget: "使用预算已用完。",
     suspended: "此账户已被停用。",
   },
@@ -62,6 +67,9 @@ const statusOfReason: Record<FailureReason, Status> = {
   invalid_request: "setUp",
   server_error: "unavailable",
   invalid_output: "format",
+  engine_missing: "engine",
+  engine_failed: "unavailable",
+  runtime_unavailable: "setUp",
   budget_exceeded: "budget",
   user_suspended: "suspended",
   unknown_agent: "setUp",

@@ -19,6 +19,8 @@ const request = {
 async function callDirectly(config: LoadedConfig, ref: string, signal: AbortSignal): Promise<void> {
   const model = findModel(config, ref);
   if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, ref));
+  if (model.provider.subscription)
+    throw new ModelError("runtime_unavailable", "A subscription is tried only by a running server.");
   const whole = { ...request, model: model.name, system: "", tools: [], toolChoice: "none" as const };
   await Array.fromAsync(streamModel(model.provider, whole, { signal, totalMs: callMs }));
 }

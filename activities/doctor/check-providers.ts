@@ -36,6 +36,7 @@ async function checkProvider(config: Config, name: string, settings: ProviderCon
     const fix = "Put OPENAI_API_KEY, ANTHROPIC_API_KEY or GEMINI_API_KEY in .env, or name a provider in the config.";
     return [warning(subject, "The offline demo answers, which is a script and no model.", fix)];
   }
+  if (settings.subscription) return [warning(subject, "Only a call can show that a subscription works.", tryLive)];
   const hasKey = settings.apiKey || settings.credentials || settings.headers;
   if (variable && !hasKey && settings.baseUrl === baseUrl) return [failed(subject, "It has no key.", keyFix)];
 

@@ -1,5 +1,6 @@
 import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import { checkMcpServers } from "../mcp/check-servers.ts";
+import { checkEngines } from "../runtimes/check-engines.ts";
 import { checkSkills } from "../skills/check-skills.ts";
 import { checkProviders } from "./check-providers.ts";
 import type { Check } from "./check.ts";
@@ -7,6 +8,7 @@ import type { Check } from "./check.ts";
 /** The checks that need a good config. They run side by side, and are reported in this order. */
 export const checks: Record<string, Check> = {
   providers: checkProviders,
+  engines: checkEngines,
   sandbox: checkSandbox,
   mcp: checkMcpServers,
   skills: checkSkills,

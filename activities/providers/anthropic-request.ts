@@ -6,7 +6,7 @@ import { asPlainObject } from "./schemas/json-schema.ts";
 import { toStrictSchema } from "./schemas/strict.ts";
 import { isImage } from "./wire.ts";
 
-function toBlocks(part: PromptPart): Anthropic.ContentBlockParam[] {
+export function toBlocks(part: PromptPart): Anthropic.ContentBlockParam[] {
   switch (part.type) {
     case "text":
       return part.text.trim() ? [{ type: "text", text: part.text }] : [];

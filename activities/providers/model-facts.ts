@@ -56,7 +56,7 @@ export function modelFacts({ provider, name }: { provider: ProviderConfig; name:
     pdfs: pdfs && !ollama,
     cost(usage) {
       if (!usage) return null;
-      if (price || free) return price ? costAt(price, usage) : 0;
+      if (price || free || provider.subscription) return price ? costAt(price, usage) : 0;
       const [read, written] = [usage.cacheReadTokens ?? 0, usage.cacheWriteTokens ?? 0];
       const counts = {
         // The library throws when the parts exceed the whole, and some servers count cache writes twice.

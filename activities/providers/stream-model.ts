@@ -7,16 +7,18 @@ export interface StreamOptions extends Deadlines {
   signal: AbortSignal;
   /** Of text and reasoning together. */
   maxChars?: number;
+  /** In the place of `fetch`. */
+  send?: typeof fetch;
 }
 
 /** One upstream attempt. It ends with a `finish` event, or throws a ModelError or the signal's reason. */
 export async function* streamModel(
   settings: ProviderConfig,
   request: ModelRequest,
-  { signal, idleMs, totalMs, maxChars = Infinity }: StreamOptions,
+  { signal, idleMs, totalMs, maxChars = Infinity, send }: StreamOptions,
 ): AsyncGenerator<ModelEvent> {
   const provider = await loadProvider(settings.protocol);
-  using upstream = new Upstream(signal, { idleMs, totalMs });
+  using upstream = new Upstream(signal, { idleMs, totalMs }, send);
   let finished = false;
   let chars = 0;
   try {

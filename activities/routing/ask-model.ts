@@ -8,6 +8,7 @@ import { cleanText } from "../../schema/clean.ts";
 import type { Usage } from "../../schema/turn.ts";
 import { ModelError } from "../providers/failure.ts";
 import type { ModelRequest } from "../providers/provider.ts";
+import { openRuntime, runtimeOfCredential } from "../runtimes/runtime.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
 import { MeteredCall } from "../usage/metered-call.ts";
 import { rank } from "./candidates.ts";
@@ -27,9 +28,10 @@ export interface Question extends Requester {
  * Throws a ModelError, or the signal's reason.
  */
 export async function askModel(
-  { db: { sql }, config: { current: config } }: Pick<Backend, "db" | "config">,
+  host: Pick<Backend, "db" | "config">,
   question: Question,
 ): Promise<{ text: string; usage: Usage | null }> {
+  const [{ sql }, config] = [host.db, host.config.current];
   const { signal = new AbortController().signal } = question;
   const { limits, budgets } = config;
   const model = findModel(config, question.model);
@@ -47,7 +49,8 @@ export async function askModel(
   const id = randomUUID();
   const totalMs = limits.modelCallTimeout;
   await patiently(() => openSideRequest(sql, question, { id, model: model.ref, deadlineMs: totalMs }), signal);
-  const call = new MeteredCall({ id, model, fallback: false, limits, health });
+  const runtime = openRuntime(host, model, { name: runtimeOfCredential(model.provider), userId: question.userId });
+  const call = new MeteredCall({ id, model, runtime, fallback: false, limits, health });
   const { maxOutputTokens } = model.settings;
   const request: ModelRequest = {
     system: "",

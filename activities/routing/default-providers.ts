@@ -7,7 +7,7 @@ type Env = NodeJS.ProcessEnv;
 /** A key from the environment goes only to its vendor's own address, or to the one that the environment gives. */
 function withKey(settings: ProviderConfig, env: Env): ProviderConfig {
   const { variable, baseUrl } = presetOf(settings) ?? {};
-  if (!variable || settings.apiKey !== undefined || settings.credentials) return settings;
+  if (!variable || settings.apiKey !== undefined || settings.credentials || settings.subscription) return settings;
   const own =
     [baseUrl, env[`${variable}_BASE_URL`]].some((url) => url && url === settings.baseUrl) ||
     settings.baseUrl === undefined ||

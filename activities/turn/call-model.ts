@@ -12,6 +12,7 @@ import { ModelError } from "../providers/failure.ts";
 import { routeTurn } from "../routing/adaptive/route-turn.ts";
 import { gatherDrafts } from "../routing/mixture/gather-drafts.ts";
 import { describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
+import { chooseRuntime, modelUnder, openRuntime } from "../runtimes/runtime.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
 import { MeteredCall } from "../usage/metered-call.ts";
 import { answerStep } from "./answer-step.ts";
@@ -58,7 +59,10 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const steered = watch.abortWhen((now) => now.writer !== attempt.writer || (now.steered && !spent));
   const signal = AbortSignal.any([steered, fenced.signal, shutdown]);
   const writer = deps.openWriter(attempt, () => fenced.abort());
-  const call = new MeteredCall({ id, model, fallback: route.fallback, limits, health: open.health });
+  const name = chooseRuntime(config, open.state, model, route.fallback);
+  const { userId, specialists } = open.state;
+  const runtime = openRuntime(deps, model, { name, userId, isPublic: !!specialists, turn: { sessionId, turnId } });
+  const call = new MeteredCall({ id, model, runtime, fallback: route.fallback, limits, health: open.health });
   const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) => [
     ...(call.prompt ? [recordPrompt(sql, id, call.prompt)] : []),
     ...(call.wasSent ? call.record(sql, end, { addToTurn }) : [dropRequest(sql, id)]),
@@ -68,7 +72,7 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
     ...open,
     config,
     agent,
-    model,
+    model: modelUnder(name, model),
     spent,
     signal,
     notes,

@@ -7,15 +7,17 @@ import type { Usage } from "../../schema/turn.ts";
 import { ModelError } from "../providers/failure.ts";
 import { modelFacts } from "../providers/model-facts.ts";
 import type { ModelEvent, ModelRequest } from "../providers/provider.ts";
-import { streamModel, type StreamOptions } from "../providers/stream-model.ts";
+import type { StreamOptions } from "../providers/stream-model.ts";
 import type { ResolvedModel } from "../routing/models.ts";
 import { setbackFor } from "../routing/setback.ts";
+import type { Runtime } from "../runtimes/runtime.ts";
 import { traceModel } from "../telemetry/trace-model.ts";
 
 interface Circumstances {
   /** Of its open row in the request log. */
   id: string;
   model: ResolvedModel;
+  runtime: Runtime;
   fallback: boolean;
   limits: Limits;
   health: readonly ModelHealth[];
@@ -47,14 +49,14 @@ export class MeteredCall {
 
   /** Throws a ModelError, or the signal's reason. */
   async run(request: ModelRequest, options: StreamOptions, onEvent: (event: ModelEvent) => void): Promise<void> {
-    const { model, limits } = this.#of;
+    const { model, runtime, limits } = this.#of;
     const start = performance.now();
     const elapsed = () => Math.round(performance.now() - start);
     let firstOutputMs: number | undefined;
     let finish: Extract<ModelEvent, { type: "finish" }> | undefined;
     let chars = 0;
     try {
-      const events = streamModel(model.provider, request, { ...options, maxChars: limits.maxAnswerChars });
+      const events = runtime(model.provider, request, { ...options, maxChars: limits.maxAnswerChars });
       for await (const event of traceModel(model, request, events)) {
         firstOutputMs ??= elapsed();
         if (event.type === "finish") finish = event;

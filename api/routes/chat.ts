@@ -7,6 +7,7 @@ import { admit } from "../../infra/stores/turn-control.ts";
 import { clientTools } from "../../schema/client-tool.ts";
 import { id } from "../../schema/common.ts";
 import { modelRef } from "../../schema/config.ts";
+import { runtimeName } from "../../schema/config/runtimes.ts";
 import { sessionEvent } from "../../schema/event.ts";
 import { content, instructions } from "../../schema/message.ts";
 import { outputSchema } from "../../schema/output-schema.ts";
@@ -29,6 +30,7 @@ export const chatRoutes = [
         sessionId: id.optional().describe("Without it, a new session is made."),
         agent: z.string().max(64).optional(),
         model: modelRef.optional(),
+        runtime: runtimeName.optional(),
         locale: locale.optional().describe("For a new session."),
         workspace: workspaceChoice.optional(),
         tools: clientTools.optional(),
@@ -40,11 +42,17 @@ export const chatRoutes = [
     returns: sessionEvent,
     mediaType: "text/event-stream",
     async handle(call) {
-      const { content: parts, sessionId, agent, model } = call.body;
-      checkChoices(call, { agent, model });
+      const { content: parts, sessionId, agent, model, runtime } = call.body;
+      checkChoices(call, { agent, model, runtime });
       await checkReferences(call.body.outputSchema);
       if (sessionId) await checkTurnAgent(call, sessionId, agent);
-      const fields = { agent, model, locale: call.body.locale, workspace: checkWorkspace(call, call.body.workspace) };
+      const fields = {
+        agent,
+        model,
+        runtime,
+        locale: call.body.locale,
+        workspace: checkWorkspace(call, call.body.workspace),
+      };
       return admit(call.db, {
         sessionId: sessionId ?? randomUUID(),
         newSession: sessionId ? undefined : vetSettings(call.config.current, call.caller, fields),
@@ -54,6 +62,7 @@ export const chatRoutes = [
         mode: "queue",
         agent,
         model,
+        runtime,
         tools: call.body.tools,
         outputSchema: call.body.outputSchema,
         instructions: call.body.instructions,

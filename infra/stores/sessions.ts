@@ -9,7 +9,7 @@ import { one, paged, type Scope, visible } from "./scope.ts";
 import { chooseWorkspace } from "./workspaces.ts";
 
 const sessions = (sql: Sql, scope: Scope) => sql`
-  select ordinal, id, user_id, agent, model, coalesce(title, auto_title) as title, locale, permission_mode, reviewer,
+  select ordinal, id, user_id, agent, model, runtime, coalesce(title, auto_title) as title, locale, permission_mode, reviewer,
     plan_mode, profile, set_by_admin, memory, context, workspace_id, parent_id, created_at, updated_at
   from sessions s where ${visible(sql, scope, "s.id")}`;
 
@@ -19,11 +19,11 @@ export function insertSession(sql: Sql, id: string, userId: string, fields: NewS
     ensureUser(sql, userId),
     workspace.ensure,
     sql`insert into sessions (id, user_id, workspace_id, agent, model, title, permission_mode, context,
-      reviewer, plan_mode, profile, set_by_admin, locale, memory)
+      reviewer, plan_mode, profile, set_by_admin, locale, memory, runtime)
     values (${id}, ${userId}, ${workspace.id}, ${fields.agent ?? "main"}, ${fields.model ?? null}, ${fields.title ?? null},
       ${fields.permissionMode ?? "normal"}, ${json(sql, fields.context ?? {})}, ${fields.reviewer ?? "user"},
       ${fields.planMode ?? false}, ${fields.profile ?? null}, ${json(sql, fields.setByAdmin ?? {})},
-      ${fields.locale ?? "en"}, ${fields.memory ?? true})`,
+      ${fields.locale ?? "en"}, ${fields.memory ?? true}, ${fields.runtime ?? null})`,
   ];
 }
 

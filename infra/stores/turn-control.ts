@@ -2,6 +2,7 @@
 import { randomUUID } from "node:crypto";
 import type { DocumentReference } from "../../schema/attachment.ts";
 import type { ClientTool } from "../../schema/client-tool.ts";
+import type { RuntimeName } from "../../schema/config/runtimes.ts";
 import type { FileUpload } from "../../schema/file.ts";
 import { type Part, type SendMode, textOf } from "../../schema/message.ts";
 import type { NewSessionFields } from "../../schema/session.ts";
@@ -15,6 +16,7 @@ import { setInstructions } from "./prompts.ts";
 import { refuseIfRewound } from "./rewinds.ts";
 import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
+import { setRuntime } from "./engine-threads.ts";
 import { insertSession } from "./sessions.ts";
 import { refuseSuspended } from "./suspensions.ts";
 import { titleByFirstWords } from "./titles.ts";
@@ -30,6 +32,7 @@ export interface Input {
   mode: SendMode;
   agent?: string;
   model?: string;
+  runtime?: RuntimeName;
   tools?: ClientTool[];
   outputSchema?: object;
   instructions?: string;
@@ -75,6 +78,7 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
         ? [sql`update turns set memory = false where id = (select turn_id from messages where id = ${messageId})`]
         : []),
       ...(input.role === "user" ? [titleByFirstWords(sql, sessionId, textOf(parts, " "))] : []),
+      ...(input.runtime ? [setRuntime(sql, messageId, input.runtime)] : []),
       ...inserts,
       ...after,
     ],

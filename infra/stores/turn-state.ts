@@ -4,6 +4,7 @@ import type { ClientTool } from "../../schema/client-tool.ts";
 import type { PermissionMode, Reviewer } from "../../schema/config/permissions.ts";
 import type { ProfileName } from "../../schema/config/profiles.ts";
 import type { TurnOptions } from "../../schema/turn-options.ts";
+import type { RuntimeName } from "../../schema/config/runtimes.ts";
 import type { TurnError, TurnStatus, WaitingFor } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import type { WorkspaceRecord } from "../../schema/workspace.ts";
@@ -17,6 +18,8 @@ export interface TurnState extends TurnRef {
   model: string | null;
   sessionModel: string | null;
   routedModel: string | null;
+  /** The message's, or the session's. A subagent has its parent session's. */
+  runtime: RuntimeName | null;
   outputSchema: Record<string, unknown> | null;
   options: TurnOptions | null;
   permissionMode: PermissionMode;
@@ -54,6 +57,8 @@ export const turnState = (sql: Sql, { turnId }: TurnRef): Query<TurnState> => sq
     (select json_build_object('kind', kind, 'parentAgent', agent) from batches where id = t.batch_id and p.id <> s.id) as task,
     (select json_agg(json_build_object('batchId', id, 'round', round, 'kind', kind, 'sessionId', session_id, 'userId', user_id))
       from batches where turn_id = t.id and round = 1 and not has_workflow and ended_at is null) as batches,
+    coalesce(t.runtime, (select runtime from turns where id = t.resumes),
+      case when p.id = s.id or p.agent = t.agent then p.runtime end) as runtime,
     t.routed_model, t.output_schema, t.options, coalesce(s.profile, t.routed_profile) as profile,
     p.specialists, p.reviewer, s.plan_mode, s.remembered || p.remembered as remembered, (select client_tools from messages
       where turn_id in (t.id, t.resumes) and client_tools is not null order by ordinal desc limit 1) as client_tools,

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { contextMode } from "./context.ts";
 import { presets as table } from "./presets.ts";
+import { subscription } from "./runtimes.ts";
 
 const count = z.int().positive();
 const dollars = z.number().nonnegative();
@@ -68,6 +69,7 @@ export const provider = traits
     protocol: protocol.optional(),
     baseUrl: baseUrl.optional(),
     apiKey: headerValue.optional(),
+    subscription: subscription.optional(),
     headers: z.record(z.string().regex(/^[\w-]+$/, "Expected a header name"), headerValue).optional(),
     region: z
       .string()
@@ -96,7 +98,11 @@ export const provider = traits
       return refuse("baseUrl", "Azure needs one, such as https://RESOURCE.openai.azure.com/openai/v1");
     }
     if (name === "vertex" && given.credentials && !given.project) return refuse("project", "Name the Cloud project");
-    const url = given.baseUrl ?? known?.baseUrl;
+    const needed = given.subscription && (given.subscription.token ? "anthropic" : "openai-responses");
+    if (needed && chosen !== needed) return refuse("subscription", `This kind needs the protocol ${needed}`);
+    if (needed && given.apiKey) return refuse("subscription", "Give this or an apiKey, not both");
+    const url =
+      given.baseUrl ?? (given.subscription?.authFile ? "https://chatgpt.com/backend-api/codex" : known?.baseUrl);
     const usualModel = given.preset && known?.model;
     return {
       ...given,
@@ -117,8 +123,14 @@ export const traitsOf = (settings: ProviderConfig, name: string): Traits => ({
 });
 
 /** The values that must never appear in a log or a stored error. */
-export const secretsOf = ({ apiKey, headers = {}, credentials }: ProviderConfig): (string | undefined)[] => [
+export const secretsOf = ({
   apiKey,
+  headers = {},
+  credentials,
+  subscription: login,
+}: ProviderConfig): (string | undefined)[] => [
+  apiKey,
+  login?.token,
   ...Object.entries(headers).flatMap(([name, value]) => (/auth|key|token|secret/i.test(name) ? [value] : [])),
   ...(typeof credentials === "object" ? [credentials.secretAccessKey, credentials.sessionToken] : []),
 ];

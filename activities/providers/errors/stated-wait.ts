@@ -54,7 +54,10 @@ function inMessage(message: string, now: number): number {
 
 /** How long the provider asks to be left alone: by its headers, else a field of the body, else the message. */
 export function statedWait(headers: Headers | undefined, { waits, messages }: Evidence, now: number) {
-  const fromHeaders = ["retry-after-ms", "retry-after"].flatMap((name) => {
+  // Every response to a Claude subscription names its window's end, spent or not.
+  const isSpent = headers?.get("anthropic-ratelimit-unified-status") === "rejected";
+  const names = [...(isSpent ? ["anthropic-ratelimit-unified-reset"] : []), "retry-after-ms", "retry-after"];
+  const fromHeaders = names.flatMap((name) => {
     const value = headers?.get(name);
     return value ? [[name.replaceAll("-", ""), value] as const] : [];
   });

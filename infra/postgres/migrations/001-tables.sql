@@ -33,6 +33,7 @@ create table sessions (
   user_id text not null references users on delete cascade,
   agent text not null,
   model text,
+  runtime text,
   title text,
   -- Shown while nobody has set a title.
   auto_title text,
@@ -81,6 +82,7 @@ create table turns (
   user_id text not null,
   agent text not null,
   model text,
+  runtime text,
   status text not null default 'queued',
   active boolean not null generated always as (status in ('running', 'waiting')) stored,
   -- Interrupts and late steers go ahead of the queue.

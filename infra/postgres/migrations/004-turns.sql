@@ -140,6 +140,7 @@ begin
     v_next := gen_random_uuid();
     update messages set turn_id = v_next, steer = false where session_id = t.session_id and pending and turn_id = t.id;
     perform queue_turn(t.session_id, v_next, v_steer.author, v_steer.id, t.agent, t.model, true);
+    update turns set runtime = t.runtime where id = v_next;
   end if;
   perform advance_session(t.session_id);
 end $$;
