@@ -13,7 +13,7 @@ const fromClaude = ({ model, max_tokens, system, tools, messages }) => ({
   model,
   max_tokens,
   tools,
-  system: textOf(system),
+  system: [{ type: "text", text: textOf(system) }],
   messages: messages.map(({ role, content }) => ({ role, content: blocksOf(content).map(plainResult) })),
 });
 
