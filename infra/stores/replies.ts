@@ -96,6 +96,8 @@ const claim = (sql: Sql, best: Query) =>
     claimed as (update replies set followed = true where id = (select id from best) and not followed returning id)
     select *, exists (select from claimed) as at_head from best`);
 
+export const releaseClaim = (sql: Sql, id: string): Query => sql`update replies set followed = false where id = ${id}`;
+
 export const claimReply = (sql: Sql, userId: string, id: string) =>
   claim(sql, sql`select *, -1 as place from (${known(sql, userId)} and r.id = ${id}) one`);
 

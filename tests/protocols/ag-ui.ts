@@ -44,7 +44,8 @@ export function agUiTests({ perdure: { api, mock }, script, agUi }) {
     const { topic } = script(call("save", { key: "g4" }), "Saved.", refuses(400));
     const body = { threadId: "t", runId: "1", messages: [{ id: "1", role: "user", content: topic }] };
     const post = async (more) => (await api.send("POST", "/v1/ag-ui", { ...body, ...more })).text();
-    assert.equal(await post(), await post());
+    const [first, ...repeats] = [...(await Promise.all([post(), post()])), await post()];
+    assert.deepEqual(repeats, [first, first]);
     assert.equal(mock.toolRuns("g4").length, 1);
     assert.match(await post({ runId: "2" }), /"type":"RUN_ERROR","code":"invalid_request"/);
     const { status, body: error } = await api.request("POST", "/v1/ag-ui", body, { authorization: "" });

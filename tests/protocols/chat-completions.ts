@@ -85,6 +85,18 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     assert.deepEqual([toolOutputs(requests.at(-1)), mock.toolRuns("c2").length], [["did c2"], 1]);
   });
 
+  test("the request that brings results may ask for a value, and a refused one costs no branch", async () => {
+    const { topic } = script(call("weather"), '```json\n{"sun":true}\n```', "Bye.");
+    const first = await ask([user(topic)], { tools: [weather] });
+    const result = { role: "tool", tool_call_id: first.message.tool_calls[0].id, content: "Sun" };
+    const messages = [user(topic), first.message, result];
+    const second = await ask(messages, { response_format: { type: "json_object" } });
+    assert.equal(second.text, '{"sun":true}');
+    const broken = user([{ type: "image_url", image_url: { url: "dot.png" } }]);
+    await assert.rejects(ask([...messages, second.message, broken]), { status: 400 });
+    assert.equal((await ask([...messages, second.message, user("Thanks")])).session, first.session);
+  });
+
   test("a history from elsewhere is taken as it is, with its calls", async () => {
     const { topic, requests } = script("Done.");
     const calls = [{ id: "a b", type: "function", function: { name: "weather", arguments: "{oops" } }];

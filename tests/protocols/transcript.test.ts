@@ -14,8 +14,8 @@ const assistant = fc.record({ role: fc.constant("assistant"), text: fc.string(),
 const history = fc.array(fc.oneof(user, assistant));
 const keysOf = (entries) => historyKeys("root", toExchanges(entries));
 
-test("a history that grows keeps its keys, and an edit changes every later one", () => {
-  holds(history, user, history, (start, edited, rest) => {
+test("a history that grows keeps its keys, and an edit changes every later one", async () => {
+  await holds(history, user, history, (start, edited, rest) => {
     const [before, grown] = [keysOf(start), keysOf([...start, edited, ...rest])];
     assert.deepEqual(grown.slice(0, before.length), before);
     const changed = keysOf([...start, { role: "user", parts: [{ text: `${edited.parts[0].text}!` }] }, ...rest]);
@@ -37,8 +37,8 @@ test("an imported history gives each call an id of its own, and one result right
   await fc.assert(fc.asyncProperty(history, check), { seed: 7 });
 });
 
-test("a replay gives exactly the text that the client lacks", () => {
-  holds(fc.array(fc.string()), fc.nat(60), (deltas, length) => {
+test("a replay gives exactly the text that the client lacks", async () => {
+  await holds(fc.array(fc.string()), fc.nat(60), (deltas, length) => {
     const had = deltas.join("").slice(0, length);
     const held = new Held([{ role: "assistant", text: had, calls: [] }]);
     assert.equal(had + deltas.map((text) => held.fresh({ type: "text.delta", text })).join(""), deltas.join(""));

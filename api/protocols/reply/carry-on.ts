@@ -1,4 +1,5 @@
 // A request that brings what a turn waits for.
+import { checkReferences } from "../../../activities/output/structured.ts";
 import { answerApproval } from "../../../activities/permissions/answer-approval.ts";
 import { json } from "../../../infra/postgres/connect.ts";
 import { changeSession, transaction } from "../../../infra/postgres/db.ts";
@@ -60,11 +61,13 @@ export async function settle(call: Call, { manner }: ReplyRequest, settlements: 
   for (const { approval, answer } of settlements) if (answer) await answerApproval(call, approval, decider, answer);
 }
 
-/** Gives the answers, and opens the turn's next reply. The rest of the turn has this request's tools and options. */
+/** Gives the answers, and opens the turn's next reply. The rest of the turn has this request's tools and settings. */
 export function carryOn(call: Call, request: ReplyRequest, row: NewReply, last: Reply, settlements: Settlement[]) {
   return transaction(call.db, async (db): Promise<Reply> => {
     const { sql } = db;
     const { sessionId, turnId } = last;
+    const { outputSchema } = request;
+    await checkReferences(outputSchema);
     const turn = sql`select ${turnId}::uuid`;
     const from = request.manner.replays
       ? sql`select ${last.afterEvent}::bigint`
@@ -72,7 +75,9 @@ export function carryOn(call: Call, request: ReplyRequest, row: NewReply, last: 
     const equip = [
       setTurnOptions(sql, turn, request.options ?? {}),
       sql`update messages set client_tools = ${json(sql, request.tools ?? [])}
-        where turn_id = ${turnId} and client_tools is not null`,
+        where id = (select id from messages where session_id = ${sessionId} and turn_id = ${turnId} and role = 'user'
+          and depth is not null order by depth desc limit 1)`,
+      sql`update turns set output_schema = ${outputSchema ? json(sql, outputSchema) : null}::json where id = ${turnId}`,
     ];
     await changeSession(db, { sessionId }, [
       insertReply(sql, row, turn, from),

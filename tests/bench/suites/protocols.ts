@@ -48,10 +48,10 @@ export async function run() {
   await using perdure = await startPerdure({ embedded: true });
   perdure.mock.script(({ messages }) => (messages.at(-1).text.endsWith("Long") ? long : "END"), "default");
   const cases = [
-    ["first text", "Short", { warmUps: 20, runs: 60 }],
-    ["20,000 deltas", "Long", { warmUps: 1, runs: 10, toEnd: true }],
+    { what: "first text", content: "Short", warmUps: 20, runs: 60 },
+    { what: "20,000 deltas", content: "Long", warmUps: 1, runs: 10, toEnd: true },
   ];
-  for (const [what, content, options] of cases) {
+  for (const { what, content, ...options } of cases) {
     const [[, native], ...others] = await measure(perdure.api.url, content, options);
     for (const [name, ms] of others)
       report(`${name}, ${what}`, ms / native, "×", { atMost: 1.1, detail: { ms, native } });
