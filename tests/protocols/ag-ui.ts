@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { call, refuses, thinks, toolOutputs } from "../support/mock/server.ts";
+import { call, refuses, thinks, toolOutputs, userTexts } from "../support/mock/server.ts";
 
 const said = ({ messages }) => messages.slice(1).map(({ role, content }) => `${role}: ${content ?? ""}`);
 
@@ -11,7 +11,7 @@ export function agUiTests({ perdure: { api, mock }, script, agUi }) {
     await agent.runAgent({ context: [{ description: "Page", value: "/cart" }] });
     assert.deepEqual(said(agent), ["reasoning: Hm", "assistant: Looking.", "tool: did g1", "assistant: Found."]);
     assert.equal(agent.messages[2].toolCalls[0].function.arguments, '{"key":"g1"}');
-    assert.match(JSON.stringify(requests[0].body), /\/cart/);
+    assert.match(userTexts(requests[0])[0], /\/cart/);
     agent.addMessage({ id: "2", role: "user", content: "Thanks" });
     await agent.runAgent();
     const [first, last] = await Promise.all([2, -1].map((at) => api.ended(agent.messages.at(at).id.slice(0, 36))));

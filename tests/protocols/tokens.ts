@@ -23,7 +23,7 @@ export function tokenTests({ perdure: { api, mock }, script, uiChat, agUi }) {
     assert.equal((await visitor.ended(chat.lastMessage.id)).agent, "other");
 
     const agent = agUi(script(...steps).topic, key);
-    await agent.runAgent();
+    await agent.runAgent({ context: [{ description: "Page", value: "/cart" }] });
     await agent.runAgent({
       resume: [{ interruptId: agent.pendingInterrupts[0].id, status: "resolved", payload: "Yes" }],
     });

@@ -11,7 +11,7 @@ export function confineRequest({ token }: Caller, { agent, model, tools, options
   if (agent !== token.agent) throw notForTokens(`agent: "${agent}"`);
   if (model) throw notForTokens("model: This field");
   if (tools) throw notForTokens("tools: This field");
-  if (options?.instructions) throw notForTokens("A system message, context or state");
+  if (options?.instructions) throw notForTokens("A system message");
   for (const part of entries.flatMap((entry) => (entry.role === "user" ? entry.parts : []))) {
     if ("url" in part && !part.url.startsWith("data:")) throw notForTokens(`${part.field}: A link`);
   }

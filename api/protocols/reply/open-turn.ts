@@ -25,7 +25,7 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
   const { agent, model, tools, outputSchema, options = {} } = request;
   const readParts = createPartReader(call);
   const imported = await toMessages(plan.unknown, request.field, readParts);
-  const parts = await readParts(plan.input);
+  const parts = [...(request.page ? [request.page] : []), ...(await readParts(plan.input))];
   // A client that writes on has left its last answer behind, unless that is a background response at work.
   const abandons = base?.atHead && !base.ended && (!base.echo?.background || base.waitingFor === "answer");
 

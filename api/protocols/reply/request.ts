@@ -1,5 +1,6 @@
 import type { ApprovalAnswer, ApprovalKind } from "../../../schema/approval.ts";
 import type { ClientTool } from "../../../schema/client-tool.ts";
+import type { FileUpload } from "../../../schema/file.ts";
 import type { TurnOptions } from "../../../schema/turn-options.ts";
 import type { Entry } from "./transcript.ts";
 
@@ -25,6 +26,8 @@ export interface ReplyRequest {
   previousId?: string;
   /** Decisions, by the id of their approval. */
   decisions?: Map<string, (kind: ApprovalKind) => ApprovalAnswer>;
+  /** Goes with a new message, and is no part of the client's history. */
+  page?: FileUpload;
   tools?: ClientTool[];
   outputSchema?: Record<string, unknown>;
   options?: TurnOptions;
