@@ -2,7 +2,11 @@ import { Agent, request } from "node:http";
 import { adminKey } from "../support/client.ts";
 
 const agent = new Agent({ keepAlive: true });
-const headers = { authorization: `Bearer ${adminKey}`, "content-type": "application/json" };
+const headers = {
+  authorization: `Bearer ${adminKey}`,
+  "content-type": "application/json",
+  accept: "application/json, text/event-stream",
+};
 
 /** Hands each piece of the answer to `onText`. Lighter than fetch, which leaves the cores to the servers. */
 export function post(url, body, onText = () => {}) {

@@ -79,7 +79,8 @@ test("a token is refused every route but those of a conversation", async () => {
   const expected = `post /v1/chat, post /v1/sessions, get /v1/sessions, get /v1/sessions/{id}, get /v1/messages/{id},
     post /v1/sessions/{id}/messages, get /v1/sessions/{id}/messages, get /v1/sessions/{id}/events, get /v1/blobs/{id},
     get /v1/sessions/{id}/turns, get /v1/turns/{id}, post /v1/turns/{id}/cancel, get /v1/turns/{id}/tool-calls,
-    get /v1/approvals, get /v1/approvals/{id}, post /v1/approvals/{id}`;
+    get /v1/approvals, get /v1/approvals/{id}, post /v1/approvals/{id},
+    post /v1/ai-sdk/chat, get /v1/ai-sdk/chat/{chatId}/stream, post /v1/ag-ui`;
   assert.deepEqual(open.toSorted(), expected.split(/,\s+/).toSorted());
 });
 

@@ -9,14 +9,14 @@ import { Refusal } from "../../../schema/refusal.ts";
 import type { ReplyRequest } from "./request.ts";
 
 /** An edit or a regeneration leaves the chat's running answer without a reader. */
-async function dropRunning(db: Db, userId: string, chat: string): Promise<void> {
-  const latest = await latestInChat(db.sql, userId, chat);
+async function dropRunning(db: Db, userId: string, chat: string, agent: string): Promise<void> {
+  const latest = await latestInChat(db.sql, userId, chat, agent);
   if (latest && !latest.ended) await cancelTurn(db, latest);
 }
 
-export async function forkAfter(db: Db, userId: string, { chat }: ReplyRequest, base: Base): Promise<string> {
+export async function forkAfter(db: Db, userId: string, { chat, agent }: ReplyRequest, base: Base): Promise<string> {
   if (!base.ended) throw new Refusal(409, "turn_active", "Another request has just gone on from the same answer.");
-  if (chat) await dropRunning(db, userId, chat);
+  if (chat) await dropRunning(db, userId, chat, agent);
   return forkSession(db, base.sessionId, { turnId: base.turnId, at: "end" });
 }
 
@@ -26,7 +26,7 @@ export async function restartChat(db: Db, userId: string, { chat, agent }: Reply
   if (!chat) return undefined;
   const origin = await chatOrigin(sql, userId, chat, agent, id.safeParse(chat).data ?? null);
   if (!origin?.turnId) return origin?.sessionId;
-  await dropRunning(db, userId, chat);
+  await dropRunning(db, userId, chat, agent);
   const fork = randomUUID();
   await changeSession(db, { sessionId: origin.sessionId }, [
     sql`select fork_session(${origin.sessionId}, ${fork}, (select parent_id from messages

@@ -5,6 +5,8 @@ import { median, report } from "../measure.ts";
 
 const long = [...Array.from({ length: 20_000 }, () => "word "), "END"];
 
+const rpc = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });
+
 const protocols = {
   native: (content) => ["/v1/chat", { content }],
   "Chat Completions": (content) => [
@@ -19,6 +21,14 @@ const protocols = {
   "AG-UI": (content) => [
     "/v1/ag-ui",
     { threadId: randomUUID(), runId: "1", messages: [{ id: "1", role: "user", content }] },
+  ],
+  MCP: (message) => [
+    "/v1/mcp",
+    rpc("tools/call", { name: "ask_main", arguments: { message }, _meta: { progressToken: 1 } }),
+  ],
+  A2A: (text) => [
+    "/v1/a2a/main",
+    rpc("SendStreamingMessage", { message: { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text }] } }),
   ],
 };
 
