@@ -20,7 +20,11 @@ export async function withDocuments(sql: Sql, sender: Sender, parts: (Part | Fil
   return Array.fromAsync(parts, async (part): Promise<Part | FileUpload> => {
     if (part.type !== "document") return part;
     const [row] = await sql<{ mediaType: string; data: Buffer<ArrayBuffer>; name: string | null }[]>`
-      select media_type, data, null as name from blobs b where id = ${part.id} and ${visible(sql, sender, "b.session_id")}`;
+      select media_type, data, null as name from blobs b where id = ${part.id} and ${visible(sql, sender, "b.session_id")}
+      union all
+      select 'text/plain', convert_to(text, 'utf8'), d.name from documents d join collections c on c.id = collection_id
+      where d.id = ${part.id} and coalesce(${sender.agent ?? null}::text, (
+        select agent from sessions s where id = ${sender.sessionId} and ${visible(sql, sender, "s.id")})) = any (agents)`;
     const { mediaType, data, name } = found(row, "document", part.id);
     if (++documents > maxDocuments || (bytes += data.length) > maxBytes) {
       throw new Refusal(

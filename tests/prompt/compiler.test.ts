@@ -149,5 +149,6 @@ test("a summary's notes are read with any line ends, and plain words are a summa
   const answer =
     "<think>Hm</think>## Goal\r\n- A trip\r\n**Durable notes:**\r\n- Ana is vegan\r\n* 她住在北京\r\n- None.";
   assert.deepEqual(readSummary(answer, 500).notes, ["Ana is vegan", "她住在北京"]);
-  assert.deepEqual(readSummary("{ not json", 500), { text: "{ not json", notes: [] });
+  assert.equal(readSummary(answer, 500).withoutNotes, "## Goal\n- A trip");
+  assert.deepEqual(readSummary("{ not json", 500), { text: "{ not json", withoutNotes: "{ not json", notes: [] });
 });

@@ -265,6 +265,16 @@ test("a page and a stored document reach the model as data, and a long file is c
   assert.deepEqual([status, body.error.message], [404, `There is no document with the id "${parts[0].blobId}".`]);
 });
 
+test("a shared document can be attached only for an agent that may read it", async () => {
+  await api.request("PUT", "/v1/collections/manuals", { agents: ["lean"] });
+  const { body } = await api.request("PUT", "/v1/collections/manuals/documents/oven.md", "Preheat to 180.");
+  const content = [{ type: "document", id: body.id }];
+  const session = await perdure.session(["Fine."], { as: newUser(), agent: "lean" });
+  await session.ask(content);
+  assert.match(userTexts(session.requests[0])[0], /oven\.md.*Preheat to 180/s);
+  assert.equal((await newUser().request("POST", "/v1/chat", { content })).status, 404);
+});
+
 test("each provider is asked to cache in its own way, until the switch is turned off", async () => {
   const as = newUser();
   const claude = mock.script(() => ["Fine.", usesCache(6, 3)], "claude-haiku-4-5").requests;

@@ -1,8 +1,7 @@
-import { hash } from "node:crypto";
 import type { Backend } from "../../../infra/backend.ts";
 import { changeSession } from "../../../infra/postgres/db.ts";
 import { patiently } from "../../../infra/postgres/errors.ts";
-import { type Place, putItems } from "../../../infra/stores/context-items.ts";
+import { derivedId, type Place, putItems } from "../../../infra/stores/context-items.ts";
 import { historyAt } from "../../../infra/stores/history.ts";
 import type { Requester } from "../../../infra/stores/model-requests.ts";
 import { revise, setSummary } from "../../../infra/stores/prompts.ts";
@@ -31,9 +30,6 @@ export interface Compaction {
 const maxCalls = 8;
 const maxTranscriptTokens = 150_000;
 
-/** The same at every try, so that a note is stored once. */
-const noteId = (messageId: string, note: string) => hash("md5", messageId + note);
-
 /** Summarises the oldest messages before `cut` that one call can take, and commits that. */
 async function summariseSome(backend: Backend, history: History, cut: number, model: string, job: Compaction) {
   const { db, config } = backend;
@@ -48,7 +44,9 @@ async function summariseSome(backend: Backend, history: History, cut: number, mo
   const { request, count } = summaryRequest({ earlier, messages, mayCut }, { budget, summaryTokens });
 
   const answer = await askModel(backend, { ...by, purpose: "compaction", model, request, signal });
-  const { text, notes } = readSummary(answer.text, summaryTokens);
+  const { notes, ...read } = readSummary(answer.text, summaryTokens);
+  // A note that is only in memory leaves the prompt when it is forgotten.
+  const text = (notesFor && read.withoutNotes) || read.text;
   if (!text) throw new ModelError("server_error", "The summary was empty.");
 
   const messageId = messages[count - 1]!.id;
@@ -58,7 +56,7 @@ async function summariseSome(backend: Backend, history: History, cut: number, mo
     .filter((note) => notesFor && withoutSecrets(note) === note)
     .map((note) => ({
       ...notesFor!,
-      id: noteId(messageId, note),
+      id: derivedId(messageId, note),
       source: "memory" as const,
       text: note,
       sessionId,

@@ -63,12 +63,16 @@ export function summaryRequest(
 }
 
 /** Any words will do for a summary. The notes are the list under the last heading. */
-export function readSummary(answer: string, summaryTokens: number): { text: string; notes: string[] } {
+export function readSummary(
+  answer: string,
+  summaryTokens: number,
+): { text: string; withoutNotes: string; notes: string[] } {
   const whole = withoutReasoning(answer).replaceAll("\r\n", "\n").trim();
-  const section = whole.split(/^[#* ]*durable notes[*: ]*$/im)[1]?.split(/^#/m)[0] ?? "";
+  const section = /^[#* ]*durable notes[*: ]*$(?:\n(?!#).*)*/im.exec(whole)?.[0] ?? "";
   const notes = Array.from(section.matchAll(/^[-*] +(.+)$/gm), ([, note]) => clip(note!.trim(), 300));
   return {
     text: clip(whole, summaryTokens),
+    withoutNotes: clip(whole.replace(section, "").trim(), summaryTokens),
     notes: [...new Set(notes)].filter((note) => !/^\(?(none|n\/a)[.)]*$/i.test(note)).slice(0, maxNotes),
   };
 }
