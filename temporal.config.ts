@@ -29,6 +29,9 @@ export const bookkeepingOptions = {
 /** One attempt to deliver. Temporal repeats it only when its worker is lost. */
 export const deliveryOptions = { ...bookkeepingOptions, startToCloseTimeout: "10m", heartbeatTimeout: "4s" } as const;
 
+/** One batch of upkeep. What still fails after these attempts comes due again by its row. */
+export const upkeepOptions = { ...callOptions, retry: { maximumAttempts: 3 } } as const;
+
 /** How often one call may lose its worker before it is given up. */
 export const maxLostAttempts = 10;
 

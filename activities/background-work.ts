@@ -3,6 +3,8 @@ import { repeat } from "../infra/repeat.ts";
 import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
 import { reconcileOutbox } from "./delivery/reconcile.ts";
 import { startIndexing } from "./memory/indexing.ts";
+import { deleteOldNotes } from "./learning/forget.ts";
+import { reconcileUpkeep } from "./upkeep/reconcile.ts";
 import { reconcileUserDeletions } from "./users/delete-user.ts";
 
 async function deleteEnded({ db: { sql }, config }: Backend): Promise<void> {
@@ -21,6 +23,8 @@ export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
     reconcileOutbox(backend),
     startIndexing(backend),
     reconcileUserDeletions(backend),
+    reconcileUpkeep(backend),
+    repeat("Deleting old notes", 3_600_000, () => deleteOldNotes(backend.db.sql)),
     repeat("Deleting old runs and deliveries", 60_000, () => deleteEnded(backend)),
   ];
   return () => Promise.all(stops.map((stop) => stop()));

@@ -9,6 +9,7 @@ import { runTool } from "./tools/run-tool.ts";
 import { modelBookkeeping } from "./turn/await-model.ts";
 import { bookkeeping } from "./turn/bookkeeping.ts";
 import { callModel } from "./turn/call-model.ts";
+import { upkeepActivities } from "./upkeep/activities.ts";
 
 export const createActivities = (deps: Dependencies) => ({
   callModel: longRunning(
@@ -25,6 +26,7 @@ export const createActivities = (deps: Dependencies) => ({
   ),
   ...automationActivities(deps),
   ...deliveryActivities(deps),
+  ...upkeepActivities(deps),
   ...bookkeeping(deps),
   ...batchActivities(deps),
   ...modelBookkeeping(deps),

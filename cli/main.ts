@@ -13,6 +13,8 @@ import { addCooldownCommands } from "./cooldowns.ts";
 import type { DoctorOptions } from "./doctor.ts";
 import { addDocumentCommands } from "./documents.ts";
 import { addKeyCommands } from "./keys.ts";
+import { addLearningCommands } from "./learning.ts";
+import { addWikiCommands } from "./wiki.ts";
 import { addMcpCommands } from "./mcp.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { addRoutingCommand } from "./routing.ts";
@@ -76,6 +78,8 @@ addMcpCommands(program);
 addSkillCommands(program);
 addMemoryCommands(program);
 addDocumentCommands(program);
+addLearningCommands(program);
+addWikiCommands(program);
 
 try {
   await program.parseAsync();

@@ -5,6 +5,10 @@ export interface DeliveryRef {
   round: number;
 }
 
+export interface UpkeepRef {
+  sessionId: string;
+}
+
 export interface AutomationRef {
   automationId: string;
 }

@@ -10,11 +10,11 @@ const patterns = [
   /(?<=:\/\/)[^\s/:@]{1,100}:[^\s/@]{1,200}(?=@)/g,
   // "My password for the shop is x", but not "my password manager is x".
   new RegExp(
-    `(?<![\\p{L}\\d])(?:${labels})(?: (?:for|to|of|on|at|für) [^\\n.:=]{1,40}?)?["']?(?: (?:is|was|ist|lautet|es|est)\\b:?| ?[:=]) *\\S[^\\n]{0,200}`,
+    `(?<![\\p{L}\\d])(?:${labels})(?: (?:for|to|of|on|at|für) [^\\n.:=]{1,40}?)?["']?(?: (?:is|was|ist|lautet|es|est)\\b:?| ?[:=]) *\\S(?:(?![,;.] | and )[^\\n]){0,200}`,
     "giu",
   ),
   /\b(?:password|passphrase|passcode|pin) (?=\S{0,40}\d)\S{4,}/gi,
-  /(?:密码|密碼|口令|密钥|密鑰|パスワード) ?[是为為は:：=] *\S[^\n]{0,200}/g,
+  /(?:密码|密碼|口令|密钥|密鑰|パスワード) ?[是为為は:：=] *\S[^\n，。]{0,200}/g,
 ];
 
 const cardLike = /\b[2-6]\d{3}(?:[ -]?\d){11,12}\b/g;

@@ -6,22 +6,13 @@ import { getSession } from "../../infra/stores/sessions.ts";
 import { listToolCalls } from "../../infra/stores/tool-calls.ts";
 import { listTurns } from "../../infra/stores/turns.ts";
 import { approval } from "../../schema/approval.ts";
-import { byId, id, type Page, type PageQuery } from "../../schema/common.ts";
+import { byId, id } from "../../schema/common.ts";
 import { message } from "../../schema/message.ts";
 import { session } from "../../schema/session.ts";
 import { toolCall, turn } from "../../schema/turn.ts";
+import { jsonArray, jsonDownload } from "../json-download.ts";
 import { route } from "../route.ts";
 import { presentTurns } from "./turns.ts";
-
-async function* jsonArray(list: (query: PageQuery) => Promise<Page<unknown>>, limit = 1000): AsyncGenerator<string> {
-  let page = await list({ limit });
-  yield `[${JSON.stringify(page.items).slice(1, -1)}`;
-  while (page.nextCursor) {
-    page = await list({ limit, cursor: Number(page.nextCursor) });
-    yield page.items.map((item) => `,${JSON.stringify(item)}`).join("");
-  }
-  yield "]";
-}
 
 export const exportRoutes = [
   route({
@@ -40,7 +31,6 @@ export const exportRoutes = [
     handle: ({ db, caller, params }) => getSession(db.sql, caller, params.id),
     respond(exported, { db: { sql }, caller, temporal }) {
       const sessionId = exported.id;
-      // Written a page at a time, so that a long session costs no more memory than a short one.
       const lists = {
         messages: jsonArray((query) => listEveryMessage(sql, caller, sessionId, query)),
         turns: jsonArray(async (query) =>
@@ -50,20 +40,7 @@ export const exportRoutes = [
         approvals: jsonArray((query) => listApprovals(sql, caller, { ...query, sessionId })),
         blobs: jsonArray((query) => listBlobs(sql, caller, { ...query, sessionId }), 1),
       };
-      async function* document() {
-        yield `{"session":${JSON.stringify(exported)}`;
-        for (const [name, list] of Object.entries(lists)) {
-          yield `,"${name}":`;
-          yield* list;
-        }
-        yield "}";
-      }
-      return new Response(ReadableStream.from(document()).pipeThrough(new TextEncoderStream()), {
-        headers: {
-          "content-type": "application/json",
-          "content-disposition": `attachment; filename="${sessionId}.json"`,
-        },
-      });
+      return jsonDownload(sessionId, { session: exported }, lists);
     },
   }),
 ];

@@ -22,6 +22,11 @@ import { deliveryRoutes } from "./deliveries.ts";
 import { eventRoutes } from "./events.ts";
 import { exportRoutes } from "./export.ts";
 import { keyRoutes } from "./keys.ts";
+import { knowledgeRoutes } from "./knowledge.ts";
+import { learningRoutes } from "./learnings.ts";
+import { memoryExportRoutes } from "./memory-export.ts";
+import { personaRoutes } from "./persona.ts";
+import { wikiRoutes } from "./wiki.ts";
 import { mcpRoutes } from "./mcp.ts";
 import { memoryRoutes } from "./memories.ts";
 import { messageRoutes } from "./messages.ts";
@@ -72,6 +77,11 @@ export const routes = [
   ...memoryRoutes,
   ...contextRoutes,
   ...collectionRoutes,
+  ...learningRoutes,
+  ...knowledgeRoutes,
+  ...wikiRoutes,
+  ...personaRoutes,
+  ...memoryExportRoutes,
   ...automationRoutes,
   ...automationHookRoutes,
   ...notificationRoutes,

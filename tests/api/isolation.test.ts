@@ -25,6 +25,8 @@ const events = await session.until("approval.requested");
 
 const room = await owner.post("/v1/rooms", { title: "PRIVATE" });
 const batch = await owner.post("/v1/batches", { sessionId: room.id, tasks: [{ key: "a", prompt: "PRIVATE" }] });
+const claim = await owner.post("/v1/claims", { subject: "PRIVATE", predicate: "is", object: "PRIVATE" });
+await owner.post("/v1/wiki", { slug: "x", title: "PRIVATE", body: "PRIVATE" });
 
 /** One object of the owner's for each kind of path. A new kind must be added here. */
 const ids = {
@@ -37,6 +39,9 @@ const ids = {
   // tests/protocols has the case of two users.
   responses: "x",
   "ai-sdk": "x",
+  wiki: "x",
+  learnings: claim.id,
+  entities: (await owner.get("/v1/entities")).items[0].id,
   automations: automation.id,
   memories: (await owner.post("/v1/memories", { items: [{ text: "PRIVATE" }] })).items[0].id,
   webhooks: webhook.id,
@@ -53,6 +58,9 @@ const ids = {
 };
 /** Valid bodies, so that a request gets as far as the check of its owner. */
 const bodies = {
+  "/v1/wiki/{slug}": { body: "Hi" },
+  "/v1/learnings/{id}": { text: "Hi" },
+  "/v1/learnings/{id}/review": { decision: "reject" },
   "/v1/skills/{name}": { catalogue: "x" },
   "/v1/sessions/{id}/messages": { content: "Hi" },
   "/v1/sessions/{id}/rewind": { turnId },

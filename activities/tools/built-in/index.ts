@@ -4,6 +4,9 @@ import { memoryTools } from "../../memory/tools.ts";
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
 import { skillCopyTool, skillTool } from "../../skills/tools.ts";
+import { knowledgeTools } from "../../knowledge/tools.ts";
+import { learningTools } from "../../learning/tools.ts";
+import { wikiTools } from "../../wiki/tools.ts";
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
 import { readOutput } from "./read-output.ts";
@@ -14,6 +17,9 @@ import { webSearch } from "./web-search.ts";
 export const builtInTools: Tool[] = [
   ...codingTools,
   ...automationTools,
+  ...learningTools,
+  ...knowledgeTools,
+  ...wikiTools,
   askUser,
   currentTime,
   readOutput,

@@ -2,6 +2,8 @@ create table upkeep (
   id uuid primary key references sessions on delete cascade,
   -- The turns that ended up to here have been dealt with.
   through timestamptz not null default '-infinity',
+  -- Shows a workflow that a turn has ended while it worked.
+  ended_turns int not null default 1,
   summary text,
   titled boolean not null default false,
   -- In a row.
@@ -24,6 +26,6 @@ create function mark_upkeep(t turns) returns void language plpgsql as $$
 begin
   if not wants_upkeep(t) then return; end if;
   insert into upkeep as u (id) values (t.session_id) on conflict (id) do update
-  set waiting_from = coalesce(u.waiting_from, now()),
+  set ended_turns = u.ended_turns + 1, waiting_from = coalesce(u.waiting_from, now()),
     quiet_from = least(now(), u.waiting_from + interval '1 hour');
 end $$;

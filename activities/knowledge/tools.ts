@@ -1,0 +1,51 @@
+import { z } from "zod";
+import { auditUses } from "../../infra/stores/learnings.ts";
+import { claim, instant } from "../../schema/learning.ts";
+import { asClaim } from "../learning/record.ts";
+import { proposeInTurn, quote, searchTool, viewerOf } from "../learning/tools.ts";
+import { defineBuiltIn } from "../tools/built-in/define.ts";
+import { inFamily } from "../tools/catalog/family.ts";
+import { neighbours } from "./graph.ts";
+
+const walk = defineBuiltIn({
+  name: "knowledge_neighbours",
+  description: "Gives what is known of an entity, with the evidence, and of the entities that it is linked to.",
+  input: z.object({ name: claim.shape.subject, depth: z.int().min(1).max(3).default(1) }),
+  risk: "read",
+  async execute({ name, depth }, context, backend) {
+    const { sql } = backend.db;
+    const { entities, claims, truncated } = await neighbours(sql, await viewerOf(backend, context), name, depth);
+    await auditUses(
+      sql,
+      context.turnId,
+      claims.map(({ id }) => id),
+      "used_by_tool",
+    );
+    return {
+      entities: entities.map((entity) => ({ name: entity.name, type: entity.type, distance: entity.distance })),
+      claims: claims.map(({ id, text, validFrom, validTo, evidence }) => {
+        return { ref: `knowledge_claim:${id}`, text, validFrom, validTo, evidence: evidence.at(-1)?.quote };
+      }),
+      truncated,
+    };
+  },
+});
+
+const add = defineBuiltIn({
+  name: "knowledge_add_claim",
+  description: "Records a claim about an entity. One that is not in the user's own words waits for their review.",
+  input: claim.extend({ quote, validTo: instant.optional() }),
+  risk: "write",
+  idempotent: true,
+  execute: ({ quote: quoted, validTo, ...fields }, context, backend) =>
+    proposeInTurn(backend, context, { ...asClaim(fields), quote: quoted, validTo }),
+});
+
+export const knowledgeTools = inFamily({ name: "knowledge", summary: "Entities, claims about them and their links" }, [
+  searchTool("knowledge_search", "Searches entities, and the claims that hold now.", [
+    "knowledge_claim",
+    "knowledge_entity",
+  ]),
+  walk,
+  add,
+]);
