@@ -98,7 +98,9 @@ const forgetTool = defineBuiltIn({
     const viewer = await viewerOf(backend, context);
     const seen =
       (await getItem(sql, viewer, "learning", input.id)) ?? (await getItem(sql, viewer, "knowledge_claim", input.id));
-    const count = seen ? await forget(backend.db, viewer, sql`id = ${input.id} and user_id = ${viewer.userId}`) : 0;
+    const count = seen
+      ? await forget(backend.db, viewer, sql`id = ${input.id} and user_id = ${viewer.userId}`, [context.turnId])
+      : 0;
     return count > 0 ? "It is forgotten." : "This user has no such item.";
   },
 });

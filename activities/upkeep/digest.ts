@@ -31,7 +31,9 @@ async function saveSummary(sql: Sql, row: UpkeepRow, batch: Batch, answer: z.out
   if (title) await sql`update sessions set auto_title = ${title} where id = ${sessionId}`;
   // It goes with the session because it names one of its messages.
   const item = { id: sessionId, userId, roomId, messageId: batch.messages.at(-1)!.id, text };
-  await putItems(sql, [{ ...item, source: "history", metadata: { sessionId, summary: true } }]);
+  await putItems(sql, [
+    { ...item, source: "history", metadata: { sessionId, messageId: item.messageId, summary: true } },
+  ]);
 }
 
 /** No repeat would change this, and the turn would hold up all later ones. */

@@ -4,8 +4,9 @@ import type { Config } from "../../schema/config.ts";
 import { textOf } from "../../schema/message.ts";
 import { redact } from "../learning/judge.ts";
 import { conversationFrom, isPersons, type Spoken } from "../learning/witness.ts";
+import { contextModeOf } from "../prompt/context-mode.ts";
 import { modelFacts } from "../providers/model-facts.ts";
-import { backgroundModel, findAgent, findModel, type TurnChoices } from "../routing/models.ts";
+import { backgroundModel, chooseModel, findAgent, findModel, type TurnChoices } from "../routing/models.ts";
 
 export interface UpkeepRow extends Owner {
   sessionId: string;
@@ -45,9 +46,14 @@ function charsFor(config: Config, ref: string): number {
   return Math.min(((model && modelFacts(model).contextWindow) ?? 32_000) / 2, 48_000);
 }
 
-const isWanted = (config: Config, turn: EndedTurn) =>
-  findAgent(config, turn.agent)?.learning !== false &&
-  findModel(config, backgroundModel(config, turn))?.provider.protocol !== "demo";
+function isWanted(config: Config, turn: EndedTurn): boolean {
+  const agent = findAgent(config, turn.agent) ?? {};
+  return (
+    agent.learning !== false &&
+    contextModeOf(agent, findModel(config, chooseModel(config, turn))) === "full" &&
+    findModel(config, backgroundModel(config, turn))?.provider.protocol !== "demo"
+  );
+}
 
 const clip = (text: string, max: number) =>
   text.length > max ? `${text.slice(0, max * 0.7)} […] ${text.slice(-max * 0.3)}`.toWellFormed() : text;
