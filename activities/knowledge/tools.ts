@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { auditUses } from "../../infra/stores/learnings.ts";
+import { auditToolUse } from "../../infra/stores/learnings.ts";
 import { claim, instant } from "../../schema/learning.ts";
 import { asClaim } from "../learning/record.ts";
 import { proposeInTurn, quote, searchTool, viewerOf } from "../learning/tools.ts";
@@ -15,12 +15,7 @@ const walk = defineBuiltIn({
   async execute({ name, depth }, context, backend) {
     const { sql } = backend.db;
     const { entities, claims, truncated } = await neighbours(sql, await viewerOf(backend, context), name, depth);
-    await auditUses(
-      sql,
-      context.turnId,
-      claims.map(({ id }) => id),
-      "used_by_tool",
-    );
+    await auditToolUse(sql, context.turnId, claims);
     return {
       entities: entities.map((entity) => ({ name: entity.name, type: entity.type, distance: entity.distance })),
       claims: claims.map(({ id, text, validFrom, validTo, evidence }) => {

@@ -3,6 +3,7 @@ import { json, type Sql } from "../../infra/postgres/connect.ts";
 import { audit, type Owner, placeOf, unexpired } from "../../infra/stores/learnings.ts";
 import type { Config } from "../../schema/config.ts";
 import type { Claim } from "../../schema/learning.ts";
+import { type Part, textOf } from "../../schema/message.ts";
 import { activate } from "./decide.ts";
 import { folded, judge, type Proposal, type Witness } from "./judge.ts";
 import { publish } from "./publish.ts";
@@ -53,6 +54,13 @@ export interface Occasion extends Owner, Witness {
   turnId: string;
 }
 
+/** The session's own model still reads a forgotten turn, and so can quote it. */
+async function quotesForgotten(sql: Sql, sessionId: string, quote: string): Promise<boolean> {
+  const messages = await sql<{ parts: Part[] }[]>`
+    select parts from messages join forgotten_turns using (turn_id) where session_id = ${sessionId}`;
+  return folded(quote) !== "" && messages.some(({ parts }) => folded(textOf(parts, "\n")).includes(folded(quote)));
+}
+
 /** Enters a model's proposal by the ledger's rules. Gives its id, unless nothing was stored. */
 export async function propose(sql: Sql, config: Config, at: Occasion, proposal: Proposal): Promise<string | undefined> {
   const verdict = judge(proposal, at);
@@ -61,6 +69,7 @@ export async function propose(sql: Sql, config: Config, at: Occasion, proposal: 
   const { userId, turnId } = source ?? at;
   const { roomId, sessionId } = at;
   if ((await sql`select from forgotten_turns where turn_id = ${turnId}`).length > 0) return undefined;
+  if (!source && (await quotesForgotten(sql, sessionId, proposal.quote))) return undefined;
 
   const { id, status, isNew } = await enter(sql, config, { ...proposal, userId, roomId, sessionId }, source?.at);
   if (isNew) {

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import { transaction } from "../../infra/postgres/db.ts";
 import { getItem } from "../../infra/stores/context-items.ts";
-import { auditUses, learnings, lockPlace } from "../../infra/stores/learnings.ts";
+import { auditToolUse, learnings, lockPlace } from "../../infra/stores/learnings.ts";
 import { turnState } from "../../infra/stores/turn-state.ts";
 import { turnViewer, type TurnViewer } from "../../infra/stores/viewers.ts";
 import { id } from "../../schema/common.ts";
@@ -58,12 +58,7 @@ export const searchTool = (name: string, description: string, sources: Source[])
     async execute(search, context, backend) {
       const { searchItems } = await import("../memory/search.ts");
       const hits = await searchItems(backend, await viewerOf(backend, context), { ...search, sources });
-      await auditUses(
-        backend.db.sql,
-        context.turnId,
-        hits.map((hit) => hit.id),
-        "used_by_tool",
-      );
+      await auditToolUse(backend.db.sql, context.turnId, hits);
       return hits.map((hit) => ({
         ref: referenceTo(hit),
         ...hit.metadata,

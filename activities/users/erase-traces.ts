@@ -3,15 +3,19 @@ import type { Sql } from "../../infra/postgres/connect.ts";
 /** Empties what a user wrote in other people's sessions. The messages stay, because the later ones hang on them. */
 export const eraseTraces = (sql: Sql, userId: string): Promise<unknown> =>
   sql.batch([
-    sql`update sessions set auto_title = null where id in (select session_id from messages where author = ${userId})`,
+    sql`update sessions set auto_title = null, revision = revision + 1
+      where id in (select session_id from messages where author = ${userId})`,
     sql`update upkeep set summary = null, titled = false
       where id in (select session_id from messages where author = ${userId})`,
     sql`update messages set summary = null, notes = null where (summary is not null or notes is not null)
       and session_id in (select session_id from messages where author = ${userId})`,
     sql`update sessions set revision = revision + 1 where id in (select session_id from messages where author = ${userId})`,
+    sql`delete from context_items where message_id in (select id from messages where author = ${userId})
+      or id in (select session_id from messages where author = ${userId})`,
     sql`delete from blobs where id in (
       select (part ->> 'blobId')::uuid from messages, json_array_elements(parts) part where author = ${userId})`,
-    sql`update messages set author = null, client_tools = null, parts = text_parts('[A deleted user wrote this.]')
+    sql`update messages set author = null, client_tools = null, notes = null,
+      parts = text_parts('[A deleted user wrote this.]')
       where author = ${userId}`,
     sql`delete from sessions where id in (select session_id from tasks where user_id = ${userId})`,
     sql`update approvals set decided_by = null, reason = null where decided_by = ${userId}`,

@@ -57,16 +57,8 @@ export const audit = (sql: Sql, id: string, action: LearningAuditEntry["action"]
   insert into learning_audit (learning_id, action, user_id, reason)
   values (${id}, ${action}, ${by.userId ?? null}, ${by.reason ?? null})`;
 
-/** Records that a model was given these items, once a turn. Ids of other sources are passed over. */
-export const auditUses = (
-  sql: Sql,
-  turnId: string,
-  ids: readonly string[],
-  action: "used_in_prompt" | "used_by_tool",
-): Query => sql`
-  insert into learning_audit (learning_id, action, turn_id)
-  select id, ${action}, ${turnId} from (select id from learnings where id = any (${ids}::uuid[]) for key share) used
-  on conflict do nothing`;
+export const auditToolUse = (sql: Sql, turnId: string, items: readonly { id: string }[]): Query =>
+  sql`select audit_uses(${turnId}, ${items.map(({ id }) => id)}::uuid[], 'used_by_tool')`;
 
 export function listAudit(sql: Sql, id: string, query: PageQuery): Promise<Page<LearningAuditEntry>> {
   const rows = sql`select ordinal, action, user_id, turn_id, reason, created_at from learning_audit where learning_id = ${id}`;

@@ -47,6 +47,10 @@ begin
   if not found then return; end if;
   if p_notes is not null then
     update messages set notes = p_notes where id = (p_recipe ->> 'headId')::uuid and notes is null;
+    if (p_layers ->> 'learning')::int > 0 then
+      perform audit_uses((select turn_id from model_requests where id = p_request),
+        array(select (item ->> 'id')::uuid from json_array_elements(p_notes -> 'learning') item), 'used_in_prompt');
+    end if;
   end if;
   insert into prompt_pieces
   select hash, v_user, session_id, content::json

@@ -76,6 +76,13 @@ create table learning_audit (
 create index on learning_audit (learning_id, ordinal);
 create unique index on learning_audit (learning_id, turn_id, action) where turn_id is not null;
 
+-- Records that a model was given these items, once a turn. Ids of other sources are passed over.
+create function audit_uses(p_turn uuid, p_ids uuid[], p_action text) returns void language sql as $$
+  insert into learning_audit (learning_id, action, turn_id)
+  select id, p_action, p_turn from (select id from learnings where id = any (p_ids) for key share skip locked) used
+  on conflict do nothing
+$$;
+
 -- An entity exists while an accepted claim names it.
 create table entities (
   id uuid primary key default gen_random_uuid(),
