@@ -338,7 +338,7 @@ void describe("knowledge, wiki and persona", { concurrency: true }, () => {
           })
         ).id;
       }
-      const standing = order.toSorted();
+      const standing = order.toSorted((a, b) => a - b);
       if (rejectLatest) await ned.post(`/v1/learnings/${ids[standing.pop()]}/review`, { decision: "reject" });
       const holding = async (query) =>
         (await ned.get(`/v1/claims?entity=${subject}${query}`)).items.map(({ id }) => id);
@@ -401,7 +401,7 @@ void describe("knowledge, wiki and persona", { concurrency: true }, () => {
       write(1, "Sign it."),
       write(1, "Stale."),
       call("wiki_search", { query: "releasing" }),
-      call("context_get", { ref: "wiki:release" }),
+      call("wiki_read", { slug: "release" }),
       call("wiki_read", { slug: "release", revision: 1 }),
       call("wiki_read"),
     ]);

@@ -49,7 +49,7 @@ test("whatever a model proposes, nothing is active unless a person's message hol
     if (exposed) assert.ok(calm);
     if (calm) assert.ok(proposal.quote && message.includes(proposal.quote) && ["fact", "note"].includes(proposal.kind));
   });
-  fc.assert(property, options);
+  void fc.assert(property, options);
 });
 
 test("secrets are recognised wherever they stand, and talk about them is not one", () => {
@@ -66,7 +66,7 @@ test("secrets are recognised wherever they stand, and talk about them is not one
   const property = fc.property(fc.constantFrom(...secrets), fc.string(), fc.string(), (secret, before, after) => {
     assert.ok(!withoutSecrets(`${before}\n${secret}\n${after}`).includes(secret));
   });
-  fc.assert(property, options);
+  void fc.assert(property, options);
   const harmless = [
     "My password manager is KeePass",
     "Order 4111 1111 1111 1112",
@@ -82,7 +82,7 @@ test("first words are one short line that can be stored", () => {
     const title = firstWords(text);
     assert.ok(title.length <= 61 && title.isWellFormed() && !/\p{Cc}/u.test(title));
   });
-  fc.assert(property, options);
+  void fc.assert(property, options);
   assert.equal(
     firstWords(`\uFEFFPlan\r\na trip ${"somewhere ".repeat(9)}`),
     `Plan a trip ${"somewhere ".repeat(4).trim()}…`,
@@ -102,5 +102,5 @@ test("an item that makes no sense does not spoil the rest of an answer", () => {
       ["Ana age 30"],
     );
   });
-  fc.assert(property, options);
+  void fc.assert(property, options);
 });
