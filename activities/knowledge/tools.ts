@@ -2,7 +2,8 @@ import { z } from "zod";
 import { auditToolUse } from "../../infra/stores/learnings.ts";
 import { claim, instant } from "../../schema/learning.ts";
 import { asClaim } from "../learning/record.ts";
-import { proposeInTurn, quote, searchTool, viewerOf } from "../learning/tools.ts";
+import { proposeInTurn, quote } from "../learning/tools.ts";
+import { searchOf, viewerOf } from "../memory/tools.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { inFamily } from "../tools/catalog/family.ts";
 import { neighbours } from "./graph.ts";
@@ -14,7 +15,7 @@ const walk = defineBuiltIn({
   risk: "read",
   async execute({ name, depth }, context, backend) {
     const { sql } = backend.db;
-    const { entities, claims, truncated } = await neighbours(sql, await viewerOf(backend, context), name, depth);
+    const { entities, claims, truncated } = await neighbours(sql, await viewerOf(context, backend), name, depth);
     await auditToolUse(sql, context.turnId, claims);
     return {
       entities: entities.map((entity) => ({ name: entity.name, type: entity.type, distance: entity.distance })),
@@ -37,10 +38,7 @@ const add = defineBuiltIn({
 });
 
 export const knowledgeTools = inFamily({ name: "knowledge", summary: "Entities, claims about them and their links" }, [
-  searchTool("knowledge_search", "Searches entities, and the claims that hold now.", [
-    "knowledge_claim",
-    "knowledge_entity",
-  ]),
+  searchOf("knowledge", "entities, and the claims that hold now", ["knowledge_claim", "knowledge_entity"]),
   walk,
   add,
 ]);

@@ -1,21 +1,21 @@
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { type Db, transaction } from "../../infra/postgres/db.ts";
 import { termsOf } from "../../infra/search/terms.ts";
-import { removeItems } from "../../infra/stores/context-items.ts";
+import { removeItems, shelfOf } from "../../infra/stores/context-items.ts";
 import { lockPlace, type Owner, placeOf } from "../../infra/stores/learnings.ts";
 import type { Claim } from "../../schema/learning.ts";
 import { dropEntities } from "./publish.ts";
 
 const wordsOf = (text: string) => new Set(termsOf(text.replace(/\buser\b/gi, "")).words);
 
-function restates(note: string, text: string): boolean {
+export function restates(note: string, text: string): boolean {
   const words = wordsOf(text);
   return wordsOf(note).intersection(words).size > words.size / 2;
 }
 
 /**
- * Bars turns as evidence, and takes them out of the search of history and out of summaries, in forks too. A
- * compaction's notes name no turn, so those go that restate one of the texts.
+ * Bars turns as evidence, and takes them out of the search of history and out of summaries, in forks too. Of the
+ * memory items that they or a compaction gave rise to, those go that restate one of the texts.
  */
 async function forgetTurns(sql: Sql, { userId, roomId }: Owner, turnIds: string[], texts: string[]): Promise<void> {
   if (turnIds.length === 0) return;
@@ -23,12 +23,16 @@ async function forgetTurns(sql: Sql, { userId, roomId }: Owner, turnIds: string[
   const said = await sql<{ id: string; sessionId: string }[]>`
     select id, session_id from messages where turn_id = any (${turnIds}::uuid[]) and session_id in (
       select id from sessions where user_id = coalesce((select user_id from sessions where id = ${roomId ?? null}), ${userId}))`;
+  const messageIds = said.map(({ id }) => id);
+  // This waits for an indexer that is writing them now.
+  await sql`delete from history_queue where message_id = any (${messageIds}::uuid[])`;
   const sessionIds = said.map(({ sessionId }) => sessionId);
   await sql`update upkeep set summary = null where id = any (${sessionIds}::uuid[])`;
-  await sql`delete from context_items where source = 'history' and message_id = any (${said.map(({ id }) => id)}::uuid[])`;
+  await sql`delete from context_items where source = 'history' and message_id = any (${messageIds}::uuid[])`;
   const notes = await sql<{ id: string; text: string }[]>`
     select id, text from context_items
-    where source = 'memory' and session_id = any (${sessionIds}::uuid[]) and message_id is not null`;
+    where source = 'memory' and shelf = ${shelfOf({ userId, roomId }, "memory")} and (metadata ->> 'turnId' = any (${turnIds}::text[])
+      or session_id = any (${sessionIds}::uuid[]) and message_id is not null)`;
   const stale = notes.filter((note) => texts.some((text) => restates(note.text, text)));
   // A session's summary has the session's id.
   await removeItems(sql, [...sessionIds, ...stale.map(({ id }) => id)]);

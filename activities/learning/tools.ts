@@ -2,14 +2,12 @@ import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import { transaction } from "../../infra/postgres/db.ts";
 import { getItem } from "../../infra/stores/context-items.ts";
-import { auditToolUse, learnings, lockPlace } from "../../infra/stores/learnings.ts";
+import { learnings, lockPlace } from "../../infra/stores/learnings.ts";
 import { turnState } from "../../infra/stores/turn-state.ts";
-import { turnViewer, type TurnViewer } from "../../infra/stores/viewers.ts";
 import { id } from "../../schema/common.ts";
 import type { ToolContext } from "../../schema/config.ts";
-import { referenceTo, type Source } from "../../schema/context.ts";
 import { learningText, textKind } from "../../schema/learning.ts";
-import { found } from "../../schema/refusal.ts";
+import { searchOf, viewerOf } from "../memory/tools.ts";
 import { findAgent } from "../routing/models.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { inFamily } from "../tools/catalog/family.ts";
@@ -20,14 +18,11 @@ import { conversationFrom, witnessOf } from "./witness.ts";
 
 const evidenceDepth = 100;
 
-export const viewerOf = async ({ db }: Backend, { turnId }: ToolContext): Promise<TurnViewer> =>
-  found((await turnViewer(db.sql, turnId))[0], "turn", turnId);
-
 export const quote = z.string().max(1000).describe("The user's exact words that say so. Empty if they did not say it.");
 
 export async function proposeInTurn(backend: Backend, context: ToolContext, proposal: Proposal): Promise<string> {
   const config = backend.config.current;
-  const viewer = await viewerOf(backend, context);
+  const viewer = await viewerOf(context, backend);
   const { sessionId, turnId } = context;
   return transaction(backend.db, async ({ sql }) => {
     const [[turn], [head]] = await Promise.all([
@@ -48,24 +43,6 @@ export async function proposeInTurn(backend: Backend, context: ToolContext, prop
     return status === "pending" ? `It waits for the user's review (${reason}).` : `It is ${status} (${stored}).`;
   });
 }
-
-export const searchTool = (name: string, description: string, sources: Source[]) =>
-  defineBuiltIn({
-    name,
-    description,
-    input: z.object({ query: z.string().min(1).max(1000), limit: z.int().min(1).max(50).default(10) }),
-    risk: "read",
-    async execute(search, context, backend) {
-      const { searchItems } = await import("../memory/search.ts");
-      const hits = await searchItems(backend, await viewerOf(backend, context), { ...search, sources });
-      await auditToolUse(backend.db.sql, context.turnId, hits);
-      return hits.map((hit) => ({
-        ref: referenceTo(hit),
-        ...hit.metadata,
-        text: hit.text.slice(0, 1000).toWellFormed(),
-      }));
-    },
-  });
 
 const proposeTool = defineBuiltIn({
   name: "learning_propose",
@@ -90,7 +67,7 @@ const forgetTool = defineBuiltIn({
   idempotent: true,
   async execute(input, context, backend) {
     const { sql } = backend.db;
-    const viewer = await viewerOf(backend, context);
+    const viewer = await viewerOf(context, backend);
     const seen =
       (await getItem(sql, viewer, "learning", input.id)) ?? (await getItem(sql, viewer, "knowledge_claim", input.id));
     const count = seen
@@ -101,7 +78,7 @@ const forgetTool = defineBuiltIn({
 });
 
 export const learningTools = inFamily({ name: "learning", summary: "Search, propose or forget learned facts" }, [
-  searchTool("learning_search", "Searches the approved facts, hints and notes.", ["learning"]),
+  searchOf("learning", "the approved facts, hints and notes"),
   proposeTool,
   forgetTool,
 ]);

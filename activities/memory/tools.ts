@@ -1,7 +1,8 @@
 import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import { derivedId } from "../../infra/stores/context-items.ts";
-import { addMemories, correctMemory, deleteMemory, keptBy, listMemories } from "../../infra/stores/memories.ts";
+import { auditToolUse } from "../../infra/stores/learnings.ts";
+import { addMemories, correctMemory, keptBy, listMemories } from "../../infra/stores/memories.ts";
 import { type TurnViewer, turnViewer } from "../../infra/stores/viewers.ts";
 import { id } from "../../schema/common.ts";
 import type { ToolContext } from "../../schema/config.ts";
@@ -9,6 +10,7 @@ import { type ContextItem, referenceTo, type Source, source } from "../../schema
 import { memoryText, reference } from "../../schema/memory.ts";
 import { found } from "../../schema/refusal.ts";
 import { withoutSecrets } from "../../schema/secrets.ts";
+import { forgetMemory } from "../learning/forget-memory.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { inFamily } from "../tools/catalog/family.ts";
 import { maxPassageChars } from "./passages.ts";
@@ -38,16 +40,17 @@ async function find(input: z.output<typeof search> & { sources?: Source[] }, con
   const asked = new Set(turn.map((message) => message.id));
   const sources = input.sources?.length ? input.sources : undefined;
   const hits = await searchAfresh(backend, viewer, { ...input, sources, where: ({ origin }) => !asked.has(origin) });
+  await auditToolUse(backend.db.sql, context.turnId, hits);
   return hits.length > 0 ? { note, hits: hits.map((hit) => brief(hit)) } : "Nothing was found. Try other words.";
 }
 
-const searchOf = (only: Source, what: string) =>
+export const searchOf = (name: string, what: string, sources = [source.parse(name)]) =>
   defineBuiltIn({
-    name: `${only}_search`,
+    name: `${name}_search`,
     description: `Searches only ${what}. context_get reads a hit.`,
     input: search,
     risk: "read",
-    execute: (input, ...rest) => find({ ...input, sources: [only] }, ...rest),
+    execute: (input, ...rest) => find({ ...input, sources }, ...rest),
   });
 
 const memoryId = z
@@ -77,6 +80,7 @@ export const memoryTools = [
     risk: "read",
     async execute({ ref }, context, backend) {
       const { previous, next, ...item } = await readItem(backend, await viewerOf(context, backend), ref);
+      await auditToolUse(backend.db.sql, context.turnId, [item]);
       return { note, ...brief(item, Infinity), metadata: item.metadata, previous, next };
     },
   }),
@@ -87,7 +91,11 @@ export const memoryTools = [
       description: "Remembers one fact for later sessions. Write it so that it stands alone. Never store a secret.",
       input: z.object({ text: fact }),
       async execute({ text }, context, backend) {
-        const memory = { id: derivedId(context.idempotencyKey), text, metadata: { sessionId: context.sessionId } };
+        const memory = {
+          id: derivedId(context.idempotencyKey),
+          text,
+          metadata: { sessionId: context.sessionId, turnId: context.turnId },
+        };
         await addMemories(backend.db, await viewerOf(context, backend), [memory]);
         return `Saved as memory:${memory.id}.`;
       },
@@ -108,7 +116,7 @@ export const memoryTools = [
       description: "Deletes a saved memory for good. For one from a file, edit the file.",
       input: z.object({ ref: memoryId }),
       async execute({ ref }, context, backend) {
-        await deleteMemory(backend.db.sql, keptBy(backend.db.sql, await viewerOf(context, backend)), ref);
+        await forgetMemory(backend.db, keptBy(backend.db.sql, await viewerOf(context, backend)), ref, context.turnId);
         return "Forgotten.";
       },
     }),

@@ -3,6 +3,8 @@ import type { Sql } from "../../infra/postgres/connect.ts";
 /** Empties what a user wrote in other people's sessions. The messages stay, because the later ones hang on them. */
 export const eraseTraces = (sql: Sql, userId: string): Promise<unknown> =>
   sql.batch([
+    // This waits for an indexer that is writing them now.
+    sql`delete from history_queue where message_id in (select id from messages where author = ${userId})`,
     sql`update sessions set auto_title = null, revision = revision + 1
       where id in (select session_id from messages where author = ${userId})`,
     sql`update upkeep set summary = null, titled = false

@@ -12,7 +12,7 @@ import { cleanMarkdown } from "../memory/read-markdown.ts";
 
 const columns = (sql: Sql) => sql`ordinal, id, room_id, slug, title, revision, created_at, updated_at`;
 
-const findPage = (sql: Sql, owner: Owner, slug: string) =>
+export const findPage = (sql: Sql, owner: Owner, slug: string) =>
   one<WikiPage>(sql`select ${columns(sql)}, body from wiki_pages where place = ${placeOf(owner)} and slug = ${slug}`);
 
 export const getPage = async (sql: Sql, owner: Owner, slug: string): Promise<WikiPage> =>

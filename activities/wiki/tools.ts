@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { slug, wikiChange } from "../../schema/wiki.ts";
-import { searchTool, viewerOf } from "../learning/tools.ts";
+import { searchOf, viewerOf } from "../memory/tools.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { inFamily } from "../tools/catalog/family.ts";
 import { getPage, getRevision, listPages, writePage } from "./pages.ts";
@@ -12,7 +12,7 @@ const read = defineBuiltIn({
   risk: "read",
   async execute(input, context, backend) {
     const { sql } = backend.db;
-    const viewer = await viewerOf(backend, context);
+    const viewer = await viewerOf(context, backend);
     if (!input.slug) {
       return (
         (await listPages(sql, viewer, { limit: 1000 })).items.map((page) => `${page.slug}: ${page.title}`).join("\n") ||
@@ -39,13 +39,13 @@ const write = defineBuiltIn({
   risk: "write",
   idempotent: true,
   async execute(input, context, backend) {
-    const writer = { ...(await viewerOf(backend, context)), turnId: context.turnId };
+    const writer = { ...(await viewerOf(context, backend)), turnId: context.turnId };
     return `Saved as revision ${(await writePage(backend.db, writer, input.slug, input)).revision}.`;
   },
 });
 
 export const wikiTools = inFamily({ name: "wiki", summary: "Search, read and write wiki pages" }, [
-  searchTool("wiki_search", "Searches the wiki's pages.", ["wiki"]),
+  searchOf("wiki", "the wiki's pages"),
   read,
   write,
 ]);

@@ -1,13 +1,7 @@
 import { z } from "zod";
+import { forgetMemory } from "../../activities/learning/forget-memory.ts";
 import { searchAfresh } from "../../activities/memory/search.ts";
-import {
-  addMemories,
-  correctMemory,
-  deleteMemory,
-  getMemory,
-  listMemories,
-  openTo,
-} from "../../infra/stores/memories.ts";
+import { addMemories, correctMemory, getMemory, listMemories, openTo } from "../../infra/stores/memories.ts";
 import { getRoom } from "../../infra/stores/rooms.ts";
 import { callerViewer } from "../../infra/stores/viewers.ts";
 import { byId, id, page, pageQuery } from "../../schema/common.ts";
@@ -77,6 +71,6 @@ export const memoryRoutes = [
     summary: "Forget a memory item",
     params: byId,
     status: 204,
-    handle: (call) => deleteMemory(call.db.sql, allowed(call), call.params.id),
+    handle: (call) => forgetMemory(call.db, allowed(call), call.params.id),
   }),
 ];

@@ -65,9 +65,3 @@ export const correctMemory = (db: Db, allowed: Query, id: string, change: Partia
     await putItems(sql, [{ ...found(old, "memory", id), ...change }]);
     return (await one<ContextItem>(sql`select ${itemColumns(sql)} from context_items where id = ${id}`))!;
   });
-
-export async function deleteMemory(sql: Sql, allowed: Query, id: string): Promise<void> {
-  const [deleted] =
-    await sql`delete from context_items where id = ${id} and source = 'memory' and (${allowed}) is true returning id`;
-  found(deleted, "memory", id);
-}

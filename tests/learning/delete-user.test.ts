@@ -31,7 +31,8 @@ test("every table has an owner, hangs on one that has, or is known to hold nothi
     )
     select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
       and oid not in (select oid from owned)`;
-  const known = ["users", "user_deletions", "migrations", "model_health", "mcp_servers"];
+  const known = `users user_deletions migrations model_health mcp_servers collections documents context_removals
+    history_queue restores live_workers turn_counts turns_counted`.split(/\s+/);
   assert.deepEqual(
     unowned.map(({ relname }) => relname).filter((name) => !known.includes(name)),
     [],
@@ -58,6 +59,13 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   await as.session(room.id).ask([{ type: "text", text: "SENSITIVE" }, file]);
   await as.session(room.id).send("SENSITIVE");
   await held.reached;
+
+  for (const roomId of [undefined, room.id]) {
+    await as.post("/v1/claims", { subject: "SENSITIVE", predicate: "is", object: "SENSITIVE", roomId });
+  }
+  await as.post("/v1/wiki", { slug: "a", body: "SENSITIVE" });
+  await as.post("/v1/memories", { items: [{ text: "SENSITIVE" }] });
+  await eventually(async () => (await sql`select from history_queue`).length === 0);
 
   const { workspaceId } = await as.get(`/v1/sessions/${session.id}`);
   const folders = [join(home, "workspaces", workspaceId), installedFolder(home, userId)];

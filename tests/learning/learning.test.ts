@@ -304,6 +304,21 @@ void describe("upkeep and the ledger", { concurrency: true }, () => {
     assert.equal((await jo.items("status=active")).length, 2);
   });
 
+  test("a memory that an agent saved is forgotten with its turn and with what that taught", async () => {
+    const sam = user("sam");
+    answers.upkeep.set("I play the oboe", { facts: [fact("The user plays the oboe.", "I play the oboe")] });
+    const session = await sam.open([call("memory_save", { text: "Plays the oboe" }), "Saved."]);
+    await session.ask("I play the oboe");
+    await sam.settled(session.id);
+    assert.equal((await sam.items()).length, 1);
+    await sam.request("DELETE", `/v1/memories/${(await sam.get("/v1/memories")).items[0].id}`);
+    assert.match((await sam.use(call("context_search", { query: "oboe" })))[0], /Nothing was found/);
+
+    const { id } = await sam.post("/v1/learnings", { text: "The user plays the tuba." });
+    await sam.use(call("learning_forget", { id: `learning:${id}` }), "Forget my tuba");
+    assert.match((await sam.use(call("context_search", { query: "tuba" })))[0], /Nothing was found/);
+  });
+
   test("a room learns for itself, and sees nothing of its members'", async () => {
     const [kim, lee] = [user("kim"), user("lee")];
     await lee.post("/v1/learnings", { text: "Standups bore PRIVATE Lee." });
@@ -401,7 +416,7 @@ void describe("knowledge, wiki and persona", { concurrency: true }, () => {
       write(1, "Sign it."),
       write(1, "Stale."),
       call("wiki_search", { query: "releasing" }),
-      call("wiki_read", { slug: "release" }),
+      call("context_get", { ref: "wiki:release" }),
       call("wiki_read", { slug: "release", revision: 1 }),
       call("wiki_read"),
     ]);

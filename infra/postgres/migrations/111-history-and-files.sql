@@ -53,6 +53,7 @@ begin
     continue when session_id is null;
     select id, turn_id, role, author, parts, created_at into message_id, turn_id, role, author, parts, created_at
     from messages where id = q.message_id;
+    continue when exists (select from forgotten_turns f where f.turn_id = take_history.turn_id);
     memory := memory and not exists (select from turns t where t.id = take_history.turn_id and not t.memory);
     rewound := q.message_id is null
       or exists (select from rewinds r where r.session_id = q.session_id and r.created_at > take_history.created_at);
