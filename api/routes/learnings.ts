@@ -18,7 +18,7 @@ import { Refusal } from "../../schema/refusal.ts";
 import { ownerOf } from "../owner-of.ts";
 import { route } from "../route.ts";
 
-const oneItem = { path: "/v1/learnings/{id}", params: byId };
+const oneItem = { path: "/v1/learnings/{id}", params: byId } as const;
 
 export const learningRoutes = [
   route({

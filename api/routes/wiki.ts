@@ -8,7 +8,7 @@ import { ownerOf } from "../owner-of.ts";
 import { type Call, route } from "../route.ts";
 
 const params = z.object({ slug });
-const onePage = { path: "/v1/wiki/{slug}", params, query: inRoom };
+const onePage = { path: "/v1/wiki/{slug}", params, query: inRoom } as const;
 const listQuery = pageQuery.extend(inRoom.shape);
 
 const pageOf = async (call: Call<{ slug: string }, { roomId?: string }>) =>
