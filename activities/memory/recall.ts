@@ -40,21 +40,26 @@ export async function recall(
   if ((await watchMemoryFiles(backend, { id, folder }, hasItems)) || hasItems)
     sources.push("memory", ...(learning ? (["learning"] as const) : []));
   if (sources.length === 0) return { memory: [], learning: [] };
-  if (compacted) {
-    const waiting = await backend.db.sql<{ id: string }[]>`
-      select message_id as id from history_queue where session_id = ${sessionId} order by place limit 1`;
-    if (waiting.some((message) => !exclude.has(message.id))) await catchUp(backend.db, viewer.userId);
-  }
-  const hits = await searchItems(backend, viewer, {
-    query: text,
-    sources,
-    limit: 24,
-    direct: true,
-    where: ({ source, origin, sitting }) =>
-      !exclude.has(origin) && (source !== "history" || sitting.thread === sessionId),
-  });
+  const search = () =>
+    searchItems(backend, viewer, {
+      query: text,
+      sources,
+      limit: 24,
+      direct: true,
+      where: ({ source, origin, thread }) => (source !== "history" || thread === sessionId) && !exclude.has(origin),
+    });
+  const [found, waiting] = await Promise.all([
+    search(),
+    compacted
+      ? backend.db.sql<{ id: string }[]>`
+          select message_id as id from history_queue where session_id = ${sessionId} order by place limit 1`
+      : [],
+  ]);
+  // Seldom: the session was compacted faster than it was indexed.
+  const behind = waiting.some((message) => !exclude.has(message.id));
+  const hits = behind ? await catchUp(backend.db, viewer.userId).then(search) : found;
   const best = (kept: ContextHit[], count: number) =>
-    kept.filter(({ id, score }) => !exclude.has(id) && score * maxSpread >= kept[0]!.score).slice(0, count);
+    kept.filter((hit) => !exclude.has(hit.id) && hit.score * maxSpread >= kept[0]!.score).slice(0, count);
   const grouped = Object.groupBy(hits, ({ source }) => (source === "learning" ? "learning" : "memory"));
   return { memory: best(grouped.memory ?? [], most.memory), learning: best(grouped.learning ?? [], most.learning) };
 }

@@ -22,7 +22,7 @@ export async function searchSessions(
       limit: sessionId ? limit : Math.max(limit, 500),
       sources: ["history"],
       direct: true,
-      where: ({ sitting }) => !sessionId || sitting.thread === sessionId,
+      where: ({ thread }) => !sessionId || thread === sessionId,
     },
   );
   const found = hits.map(({ metadata, text, occurredAt, score }) => {

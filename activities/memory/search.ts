@@ -49,7 +49,7 @@ export async function searchItems(
     (entry.expiresAt === null || entry.expiresAt > now) &&
     (where?.(entry) ?? true);
   const byWords = rank(shelves, { query, limit: limit + spare, admits, direct });
-  const byMeaning = near.filter((ordinal) => shelves.some(({ entries }) => admits(entries.get(ordinal))));
+  const byMeaning = near.filter((ordinal) => shelves.some((shelf) => admits(shelf.find(ordinal))));
   const ranked = (
     byMeaning.length > 0 ? fuse([byWords.map(({ ordinal }) => ordinal), byMeaning.slice(0, limit + spare)]) : byWords
   ).slice(0, sources.includes("history") ? limit + spare : limit);

@@ -1,8 +1,8 @@
 import type { Entry, Shelf } from "./shelf.ts";
 
-/** The entries of one shelf that hold a term, and how often each does. */
-export interface Postings {
-  entries: Entry[];
+/** The slots of one shelf that hold a term, and how often each does. */
+interface Postings {
+  slots: number[];
   counts: number[];
 }
 
@@ -10,33 +10,34 @@ export interface Matches {
   shelf: Shelf;
   /** For each of the hashes. */
   postings: Postings[];
-  /** Of the entries that were admitted: by slot, how many they are, and their terms. */
-  admitted: Uint8Array;
-  size: number;
+  /** The slots of the entries that were admitted, and how many terms those have. */
+  admitted: number[];
   length: number;
 }
 
 export function match(shelf: Shelf, hashes: number[], admits: (entry: Entry) => boolean): Matches {
-  const wanted = new Map(hashes.map((hash): [number, Postings] => [hash, { entries: [], counts: [] }]));
-  const maybe = new Uint8Array(0x1_00_00);
-  for (const hash of hashes) maybe[hash & 0xff_ff] = 1;
-  const { terms } = shelf;
-  const admitted = new Uint8Array(shelf.slots);
-  let [size, length] = [0, 0];
-  for (const entry of shelf.entries.values()) {
-    if (!admits(entry)) continue;
-    admitted[entry.slot] = 1;
-    size++;
-    length += entry.length;
-    for (let at = entry.start, end = at + entry.length; at < end; at++) {
-      const found = maybe[terms[at]! & 0xff_ff] === 1 ? wanted.get(terms[at]!) : undefined;
+  const wanted = new Map(hashes.map((hash): [number, Postings] => [hash, { slots: [], counts: [] }]));
+  const maybe = new Uint8Array(0x10_00);
+  for (const hash of hashes) maybe[hash & 0xf_ff] = 1;
+  const { terms, entries, starts, lengths } = shelf;
+  const admitted: number[] = [];
+  let length = 0;
+  for (let slot = 1; slot < entries.length; slot++) {
+    const entry = entries[slot];
+    if (!entry || !admits(entry)) continue;
+    admitted.push(slot);
+    length += lengths[slot]!;
+    for (let at = starts[slot]!, end = at + lengths[slot]!; at < end; at++) {
+      if (maybe[terms[at]! & 0xf_ff] === 0) continue;
+      const found = wanted.get(terms[at]!);
       if (!found) continue;
-      if (found.entries.at(-1) === entry) found.counts[found.counts.length - 1]!++;
+      const last = found.slots.length - 1;
+      if (last >= 0 && found.slots[last] === slot) found.counts[last]!++;
       else {
-        found.entries.push(entry);
+        found.slots.push(slot);
         found.counts.push(1);
       }
     }
   }
-  return { shelf, postings: hashes.map((hash) => wanted.get(hash)!), admitted, size, length };
+  return { shelf, postings: hashes.map((hash) => wanted.get(hash)!), admitted, length };
 }

@@ -24,8 +24,8 @@ export function findTerms(shelves: Shelf[], query: string, admits: (entry: Entry
   ]);
   const texts = [...kinds.keys()];
   const matches: Matches[] = shelves.map((shelf) => match(shelf, texts.map(hashTerm), admits));
-  const size = sum(matches, (each) => each.size);
-  const holders = new Map(texts.map((text, at) => [text, sum(matches, (each) => each.postings[at]!.entries.length)]));
+  const size = sum(matches, (each) => each.admitted.length);
+  const holders = new Map(texts.map((text, at) => [text, sum(matches, (each) => each.postings[at]!.slots.length)]));
   const terms = texts.flatMap((text, index): QueryTerm[] => {
     if (holders.get(text) === 0) return [];
     const kind = kinds.get(text)!;

@@ -2,7 +2,8 @@
 import { asksWhen, nearnessToDate } from "./dates.ts";
 import type { Matches } from "./match.ts";
 import { findTerms, type QueryTerm } from "./query-terms.ts";
-import type { Entry, Shelf, Sitting } from "./shelf.ts";
+import type { Entry, Shelf } from "./shelf.ts";
+import { traits } from "./terms.ts";
 
 export interface Ranked {
   ordinal: number;
@@ -22,75 +23,90 @@ const [k1, b] = [1.2, 0.4];
 const lent = { answer: 0.7, next: 0.4, secondNext: 0.3, previous: 0.35, secondPrevious: 0.25, sitting: 0.4 };
 const boosts = { label: 0.6, date: 1.5, tellsTime: 0.1, tellsWhen: 0.5, asks: -0.1, lengthPower: 0.15 };
 
-const saturated = (count: number) => (count * (k1 + 1)) / (count + k1);
+/** Sums one term's counts by slot, and then turns them into scores. */
+class Tally {
+  readonly scores: Float32Array;
+  readonly #counts: Float32Array;
+  readonly #touched: Int32Array;
+  #size = 0;
 
-function scoreTerms({ shelf, postings }: Matches, terms: QueryTerm[], meanLength: number) {
-  const [scores, counts] = [new Float64Array(shelf.slots), new Float64Array(shelf.slots)];
-  const [labelled, holding] = [new Uint8Array(shelf.slots), new Uint8Array(shelf.slots)];
-  const sittings = new Map<Sitting, number>();
-  for (const { index, kind, weight } of terms) {
-    const { entries, counts: own } = postings[index]!;
-    if (kind !== "character") for (const { slot } of entries) holding[slot] = 1;
-    if (kind === "label") {
-      for (const { slot } of entries) [labelled[slot], scores[slot]] = [1, scores[slot]! + weight];
-      continue;
-    }
-    const credited: number[] = [];
-    const inSitting = new Map<Sitting, number>();
-    const credit = (entry: Entry | undefined, count: number) => {
-      if (!entry) return;
-      if (counts[entry.slot] === 0) credited.push(entry.slot);
-      counts[entry.slot]! += count;
-    };
-    for (let at = 0; at < entries.length; at++) {
-      const entry = entries[at]!;
-      const { previous, next, sitting } = entry;
-      const count = own[at]! / (1 - b + (b * entry.length) / meanLength);
-      credit(entry, count);
-      credit(next, count * (entry.asks ? lent.answer : lent.next));
-      credit(next?.next, count * lent.secondNext);
-      credit(previous, count * lent.previous);
-      credit(previous?.previous, count * lent.secondPrevious);
-      if (previous || next) inSitting.set(sitting, (inSitting.get(sitting) ?? 0) + own[at]!);
-      else scores[entry.slot]! += lent.sitting * weight * saturated(own[at]!);
-    }
-    for (const slot of credited) {
-      scores[slot]! += weight * saturated(counts[slot]!);
-      counts[slot] = 0;
-    }
-    for (const [sitting, count] of inSitting) {
-      sittings.set(sitting, (sittings.get(sitting) ?? 0) + lent.sitting * weight * saturated(count));
+  constructor(slots: number) {
+    [this.scores, this.#counts, this.#touched] = [
+      new Float32Array(slots),
+      new Float32Array(slots),
+      new Int32Array(slots),
+    ];
+  }
+
+  add(slot: number, count: number): void {
+    if (this.#counts[slot] === 0) this.#touched[this.#size++] = slot;
+    this.#counts[slot]! += count;
+  }
+
+  settle(weight: number): void {
+    while (this.#size > 0) {
+      const slot = this.#touched[--this.#size]!;
+      const count = this.#counts[slot]!;
+      this.scores[slot]! += (weight * count * (k1 + 1)) / (count + k1);
+      this.#counts[slot] = 0;
     }
   }
-  return { scores, labelled, holding, sittings };
+}
+
+function scoreTerms({ shelf, postings }: Matches, terms: QueryTerm[], meanLength: number) {
+  const { previous, next, lengths, sittings, traits: bits } = shelf;
+  const [own, shared] = [new Tally(lengths.length), new Tally(lengths.length)];
+  const [labelled, holding] = [new Uint8Array(lengths.length), new Uint8Array(lengths.length)];
+  for (const { index, kind, weight } of terms) {
+    const { slots, counts } = postings[index]!;
+    for (let at = 0; at < slots.length; at++) {
+      const slot = slots[at]!;
+      if (kind !== "character") holding[slot] = 1;
+      if (kind === "label") {
+        labelled[slot] = 1;
+        own.add(slot, 1);
+        continue;
+      }
+      const count = counts[at]! / (1 - b + (b * lengths[slot]!) / meanLength);
+      own.add(slot, count);
+      own.add(next[slot]!, count * (bits[slot]! & traits.asks ? lent.answer : lent.next));
+      own.add(next[next[slot]!]!, count * lent.secondNext);
+      own.add(previous[slot]!, count * lent.previous);
+      own.add(previous[previous[slot]!]!, count * lent.secondPrevious);
+      shared.add(sittings[slot]!, counts[at]!);
+    }
+    own.settle(weight);
+    shared.settle(weight * lent.sitting);
+  }
+  return { own: own.scores, shared: shared.scores, labelled, holding };
 }
 
 /** Of two with one score, the newer comes first. */
-export const bestFirst = (one: Ranked, other: Ranked): number => other.score - one.score || other.ordinal - one.ordinal;
+const bestFirst = (one: Ranked, other: Ranked): number => other.score - one.score || other.ordinal - one.ordinal;
 
 export function rank(shelves: Shelf[], { query, limit, admits, direct }: Ranking): Ranked[] {
   const { matches, terms, meanLength } = findTerms(shelves, query, admits);
   const near = nearnessToDate(query);
   const timeBoost = asksWhen(query) ? boosts.tellsWhen : boosts.tellsTime;
+  const byLength: number[] = [];
   let best: Ranked[] = [];
-  let floor = Number.MIN_VALUE;
+  let floor = 0;
   for (const found of matches) {
-    const { scores, labelled, holding, sittings } = scoreTerms(found, terms, meanLength);
-    for (const entry of found.shelf.entries.values()) {
-      const { slot, ordinal, sitting } = entry;
-      if (!found.admitted[slot] || (direct && !holding[slot])) continue;
-      const dated = boosts.date * (near?.(entry.at) ?? 0);
-      const base = scores[slot]! + (sitting.thread === null ? 0 : (sittings.get(sitting) ?? 0) + dated);
-      if (base === 0) continue;
-      const score =
-        base *
-        (1 + dated) *
-        (1 + boosts.label * labelled[slot]!) *
-        (1 + (entry.timed ? timeBoost : 0)) *
-        (1 + (entry.asks ? boosts.asks : 0)) *
-        // A reply of a few words borrows as much from its neighbours as one that says something.
-        (entry.previous || entry.next ? (entry.length / meanLength + 0.2) ** boosts.lengthPower : 1);
-      if (score < floor || best.push({ ordinal, score }) < limit * 8) continue;
+    const { own, shared, labelled, holding } = scoreTerms(found, terms, meanLength);
+    const { entries, lengths, times, sittings, previous, next, traits: bits } = found.shelf;
+    for (const slot of found.admitted.toReversed()) {
+      if (direct && !holding[slot]) continue;
+      const dated = near ? boosts.date * near(times[slot]!) : 0;
+      // An item outside any thread bears the time when it was stored, which alone is no reason to find it.
+      let score = own[slot]! + shared[sittings[slot]!]! + (dated && entries[slot]!.thread !== null ? dated : 0);
+      score *= (1 + dated) * (1 + boosts.label * labelled[slot]!);
+      if (bits[slot]! & traits.timed) score *= 1 + timeBoost;
+      if (bits[slot]! & traits.asks) score *= 1 + boosts.asks;
+      // A reply of a few words borrows as much from its neighbours as one that says something.
+      if (previous[slot] || next[slot]) {
+        score *= byLength[lengths[slot]!] ??= (lengths[slot]! / meanLength + 0.2) ** boosts.lengthPower;
+      }
+      if (score <= floor || best.push({ ordinal: entries[slot]!.ordinal, score }) < limit * 8) continue;
       best = best.toSorted(bestFirst).slice(0, limit);
       floor = best.at(-1)!.score;
     }

@@ -1,5 +1,4 @@
 import type { Source } from "../../schema/context.ts";
-import { traits } from "./terms.ts";
 
 export interface ShelfRow {
   ordinal: number;
@@ -14,37 +13,33 @@ export interface ShelfRow {
   terms: Uint8Array | null;
 }
 
-/** A run of one thread's items without a long pause. */
-export interface Sitting {
-  thread: string | null;
-}
-
-export interface Entry extends Omit<ShelfRow, "terms" | "thread"> {
-  /** Its place among the shelf's entries, and that of its terms among the shelf's. */
-  slot: number;
-  start: number;
-  length: number;
-  asks: boolean;
-  timed: boolean;
-  sitting: Sitting;
-  previous: Entry | undefined;
-  next: Entry | undefined;
-}
+export type Entry = Omit<ShelfRow, "terms" | "at">;
 
 const pauseMs = 30 * 60_000;
-const bytesPerEntry = 320;
+const bytesPerEntry = 280;
 
-/** One shelf's terms in one array. Scanning it takes a few milliseconds a million, and keeping it current is trivial. */
+/**
+ * One shelf's terms in one array, which is quick to scan and simple to keep current. An item has a slot, and what
+ * ranking reads of it is in a column, because following pointers took most of a search's time. Slot 0 means none.
+ */
 export class Shelf {
-  readonly entries = new Map<number, Entry>();
   terms = new Int32Array(256);
-  slots = 0;
+  readonly entries: (Entry | undefined)[] = [undefined];
+  readonly starts = [0];
+  readonly lengths = [0];
+  readonly traits = [0];
+  readonly times = [0];
+  /** A sitting is a run of one thread's items without a long pause. It is known by its first slot. */
+  readonly sittings = [0];
+  readonly previous = [0];
+  readonly next = [0];
   #used = 0;
   #wasted = 0;
-  readonly #lastOf = new Map<string | null, Entry | undefined>();
+  readonly #slots = new Map<number, number>();
+  readonly #lastOf = new Map<string | null, number>();
 
   get bytes(): number {
-    return this.terms.byteLength + this.entries.size * bytesPerEntry;
+    return this.terms.byteLength + this.entries.length * bytesPerEntry;
   }
 
   /** Mostly the space of items that are gone or were replaced, so better read anew. */
@@ -52,49 +47,59 @@ export class Shelf {
     return this.#wasted > 10_000 + this.#used / 2;
   }
 
+  find(ordinal: number): Entry | undefined {
+    return this.entries[this.#slots.get(ordinal) ?? 0];
+  }
+
   apply({ terms, ordinal, origin, source, sessionId, thread, at, expiresAt }: ShelfRow): void {
-    const old = this.entries.get(ordinal);
-    if (old) {
-      this.#wasted += old.length + 1;
-      this.terms.fill(0, old.start, old.start + old.length);
-      if (terms && old.at === at && old.sitting.thread === thread) {
-        return this.#store(Object.assign(old, { source, sessionId, expiresAt }), terms);
-      }
-      this.#unlink(old);
+    let slot = this.#slots.get(ordinal);
+    if (slot) {
+      this.#wasted += this.lengths[slot]! + 1;
+      this.terms.fill(0, this.starts[slot], this.starts[slot]! + this.lengths[slot]!);
+      if (!terms) this.#remove(slot);
     }
     if (!terms) return;
-    const last = this.#lastOf.get(thread);
-    const previous = last && Math.abs(at - last.at) <= pauseMs ? last : undefined;
-    const sitting = previous?.sitting ?? { thread };
-    const slot = this.slots++;
-    // oxfmt-ignore
-    const entry: Entry = { ordinal, origin, source, sessionId, at, expiresAt, slot, start: 0, length: 0, asks: false, timed: false, sitting, previous, next: undefined };
-    if (previous) previous.next = entry;
-    if (thread !== null) this.#lastOf.set(thread, entry);
-    this.entries.set(ordinal, entry);
-    this.#store(entry, terms);
+    slot ??= this.#add(ordinal, thread, at);
+    // The thread's own string, where there is one, so that a thread's items share it.
+    const shared = this.entries[this.previous[slot]!]?.thread ?? thread;
+    this.entries[slot] = { ordinal, origin, source, sessionId, thread: shared, expiresAt };
+    this.times[slot] = at;
+    this.#store(slot, terms);
   }
 
-  #unlink(entry: Entry): void {
-    const { previous, next, sitting } = entry;
-    if (previous) previous.next = next;
-    if (next) next.previous = previous;
-    if (this.#lastOf.get(sitting.thread) === entry) this.#lastOf.set(sitting.thread, previous);
-    this.entries.delete(entry.ordinal);
+  #add(ordinal: number, thread: string | null, at: number): number {
+    const slot = this.entries.length;
+    const last = this.#lastOf.get(thread) ?? 0;
+    const previous = last && Math.abs(at - this.times[last]!) <= pauseMs ? last : 0;
+    this.previous.push(previous);
+    this.next.push(0);
+    this.sittings.push(previous ? this.sittings[previous]! : slot);
+    if (previous) this.next[previous] = slot;
+    if (thread !== null) this.#lastOf.set(thread, slot);
+    this.#slots.set(ordinal, slot);
+    return slot;
   }
 
-  #store(entry: Entry, packed: Uint8Array): void {
-    const terms = packed.subarray(4);
-    entry.asks = (packed[0]! & traits.asks) !== 0;
-    entry.timed = (packed[0]! & traits.timed) !== 0;
-    entry.start = this.#used;
-    entry.length = terms.length / 4;
-    this.#used += entry.length;
+  #remove(slot: number): void {
+    const [previous, next, { ordinal, thread }] = [this.previous[slot]!, this.next[slot]!, this.entries[slot]!];
+    if (previous) this.next[previous] = next;
+    if (next) this.previous[next] = previous;
+    if (this.#lastOf.get(thread) === slot) this.#lastOf.set(thread, previous);
+    this.entries[slot] = undefined;
+    this.#slots.delete(ordinal);
+  }
+
+  #store(slot: number, packed: Uint8Array): void {
+    const start = this.#used;
+    this.traits[slot] = packed[0]!;
+    this.starts[slot] = start;
+    this.lengths[slot] = (packed.length >> 2) - 1;
+    this.#used += this.lengths[slot];
     if (this.#used > this.terms.length) {
-      const grown = new Int32Array(Math.ceil(this.#used * 1.5));
+      const grown = new Int32Array(Math.ceil(this.#used * 1.25));
       grown.set(this.terms);
       this.terms = grown;
     }
-    new Uint8Array(this.terms.buffer).set(terms, entry.start * 4);
+    new Uint8Array(this.terms.buffer).set(packed.subarray(4), start * 4);
   }
 }

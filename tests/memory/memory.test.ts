@@ -8,6 +8,7 @@ import { searchItems } from "../../activities/memory/search.ts";
 import { connectPostgres } from "../../infra/postgres/connect.ts";
 import { putItems } from "../../infra/stores/context-items.ts";
 import { turnViewer } from "../../infra/stores/viewers.ts";
+import { pdf } from "../providers/sample-files.ts";
 import { scratchFolder } from "../support/environment.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -107,6 +108,19 @@ test("no search or recall shows another user's item, or an inactive, expired or 
     assert.equal((await other.request("GET", `/v1/context/item?ref=learning:${id}`)).status, 404);
   }
   assert.equal((await other.request("GET", `/v1/context/search?q=quince&sessionId=${mine.id}`)).status, 404);
+});
+
+test("a stored item reaches the prompt of its user's later session, until it is forgotten", async () => {
+  const [user, other] = [newUser(), newUser()];
+  const [{ id }] = await user.remember("我对花生过敏");
+  async function isTold(as) {
+    const session = await perdure.session(["好的"], { as });
+    await session.ask("推荐一个不会过敏的甜点");
+    return JSON.stringify(session.requests[0].body).includes("花生");
+  }
+  assert.deepEqual([await isTold(user), await isTold(other)], [true, false]);
+  await user.request("DELETE", `/v1/memories/${id}`);
+  assert.equal(await isTold(user), false);
 });
 
 test("a room and its specialists see the room's memory and no member's, and it stays in the room", async () => {
@@ -242,13 +256,16 @@ test("a collection is searched and cited by its agents for every user, and chang
   await api.request("DELETE", "/v1/collections/handbook/documents/desk.html");
   assert.deepEqual(await found("desk"), []);
 
+  await upload("invoice.pdf", atob(pdf));
+  assert.deepEqual(await found("total"), ["Total due 42"]);
   for (const [name, body, code] of [
-    ["cut.pdf", "%PDF-1.7 and no more", "unreadable_document"],
+    ["invoice.pdf", "%PDF-1.7 and no more", "unreadable_document"],
     ["empty.md", " \n", "unreadable_document"],
     ["binary.txt", "a\0b", "unreadable_document"],
   ]) {
     assert.equal((await upload(name, body)).body.error.code, code);
   }
+  assert.deepEqual(await found("total"), ["Total due 42"]);
   await api.request("DELETE", "/v1/collections/handbook");
   assert.deepEqual(await found("sabbatical"), []);
   assert.equal((await upload("late.md", "Late")).status, 404);

@@ -75,9 +75,9 @@ const words = fc
   .array(fc.constantFrom("fig", "plum", "pear", "绿茶", "Ana:", "?"), { maxLength: 6 })
   .map((list) => list.join(" "));
 
-test("after any changes, a shelf ranks as one that was read anew, and a limit only cuts the ranking short", () => {
+test("after any changes, a shelf ranks as one that was read anew, and a limit only cuts the ranking short", async () => {
   const changes = fc.array(fc.tuple(fc.nat(39), fc.option(words)), { maxLength: 40 });
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(words, { minLength: 40, maxLength: 40 }), changes, words, (texts, changed, query) => {
       const rows = new Map(texts.map((text, index) => [index, row(index, text, { thread: "t" })]));
       const kept = shelfOf(rows.values());
@@ -105,9 +105,9 @@ test("fusion puts first what both rankings hold", () => {
   );
 });
 
-test("passages hold all of any text, in order, within their length and with whole characters", () => {
+test("passages hold all of any text, in order, within their length and with whole characters", async () => {
   const piece = fc.constantFrom("# A\n", "## B\n", "```\n", "\n\n", "word. ", "😀".repeat(333), "字".repeat(701), " ");
-  fc.assert(
+  await fc.assert(
     fc.property(fc.array(piece, { maxLength: 30 }), (pieces) => {
       const texts = passagesOf(pieces.join("")).map(({ text }) => text);
       assert.equal(texts.join("").replace(/\s/g, ""), pieces.join("").replace(/\s/g, ""));

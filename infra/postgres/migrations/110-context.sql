@@ -83,7 +83,7 @@ create function shelf_changes(p_shelf text, p_position xid8[])
 returns table (
   "position" text[], ordinal bigint, origin uuid, source text, session_id uuid, thread text,
   at float8, expires_at float8, terms bytea
-) language plpgsql stable set enable_seqscan = off as $$
+) language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 #variable_conflict use_column
 declare
   v_next xid8 := pg_snapshot_xmax(pg_current_snapshot());
@@ -104,17 +104,23 @@ begin
   return query
   select null::text[], ordinal, case source when 'history' then message_id else id end, source, session_id, thread,
     date_part('epoch', occurred_at) * 1000, date_part('epoch', expires_at) * 1000, case when active then terms end
-  from context_items
-  where shelf = p_shelf and changed is distinct from v_own
-    and (changed >= v_from and changed < v_to or changed = any (v_open))
-  order by ordinal;
+  from (
+    select ordinal, id, message_id, source, session_id, thread, occurred_at, expires_at, active, terms, changed
+    from context_items where shelf = p_shelf and changed >= v_from and changed < v_to
+    union all
+    select ordinal, id, message_id, source, session_id, thread, occurred_at, expires_at, active, terms, changed
+    from unnest(v_open) open (xid), lateral (select * from context_items where shelf = p_shelf and changed = xid offset 0) late
+    where xid < v_from
+    offset 0
+  ) item
+  where changed is distinct from v_own order by ordinal;
 end $$;
 
 -- What a user sees from a session, with one agent's documents. A task sees what its parent session does.
 create function session_viewer(p_session uuid, p_user text, p_agent text) returns table (
   user_id text, session_id uuid, workspace_id uuid, workspace_folder text, room_id uuid, collection_ids text[],
   has_items boolean
-) language plpgsql stable set plan_cache_mode = force_generic_plan as $$
+) language plpgsql stable set plan_cache_mode = force_generic_plan set enable_seqscan = off set jit = off as $$
 #variable_conflict use_column
 begin
   return query
