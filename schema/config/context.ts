@@ -14,4 +14,3 @@ export const context = z
     compactAtTokens: z.int().min(2000).optional(),
   })
   .prefault({});
-export type ContextConfig = z.output<typeof context>;

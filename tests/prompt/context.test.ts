@@ -107,6 +107,8 @@ test("what is forgotten, corrected or expired leaves the prompts of a session th
   await session.ask("My bicycle?");
   assert.deepEqual(shown(), ["GONE", "KEPT", "OLD", "WRONG"]);
   await sql`delete from context_items where id = ${gone.id}`;
+  const [{ notes }] = await sql`select notes::text from messages where session_id = ${session.id} and depth = 1`;
+  assert.deepEqual(notes.match(/GONE|WRONG|OLD|KEPT/g).toSorted(), ["KEPT", "OLD", "WRONG"]);
   await putItems(sql, [
     { ...wrong, text: "The bicycle is RIGHT" },
     { ...old, expiresAt: new Date(0) },
@@ -114,7 +116,6 @@ test("what is forgotten, corrected or expired leaves the prompts of a session th
   await session.ask("The bicycle?");
   await session.ask("Thanks");
   assert.deepEqual(shown(), ["KEPT", "RIGHT"]);
-  assert.equal((await sql`select from messages where notes::text like '%GONE%'`).length, 0);
 });
 
 test("the light mode leaves out learning, and the minimal mode all but the turn", async () => {

@@ -25,6 +25,12 @@ begin
   end loop;
 end $$;
 
+create function recalled_ids(p_notes json) returns text[] language plpgsql immutable strict as $$
+begin
+  return (select array_agg(id #>> '{}') from jsonb_path_query(p_notes::jsonb, '$.*[*].id') id);
+end $$;
+create index on messages using gin (recalled_ids(notes)) with (fastupdate = off) where recalled_ids(notes) is not null;
+
 -- What many requests have in common, once: a system prompt for its session, and a list of tools for its user.
 create table prompt_pieces (
   hash text primary key,
