@@ -30,6 +30,8 @@ export interface Witness {
   said: Said[];
   /** A tool's output, a file or another agent's words were in the conversation. */
   exposed: boolean;
+  /** What was blanked in the messages. A model may repeat it without its label. */
+  secrets: string[];
 }
 
 type Doubt = "not_own_words" | "unsafe" | "procedure" | "correction" | "conflict" | "weak_evidence";
@@ -40,8 +42,15 @@ export interface Verdict {
   source?: Said;
 }
 
-export const redact = (text: string): string => withoutSecrets(scrub(text));
-export const holdsSecret = (text: string): boolean => redact(text).includes("[secret]");
+export const redact = (text: string, secrets: string[] = []): string =>
+  secrets.reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), withoutSecrets(scrub(text)));
+export const holdsSecret = (text: string, secrets?: string[]): boolean => redact(text, secrets).includes("[secret]");
+
+/** The blanked words that could not be ordinary ones: those with a digit. */
+export function secretsIn(text: string): string[] {
+  const [all, kept] = [text, redact(text)].map((each) => new Set(each.match(/[!#-&(-+\-/-9<>-~]{4,200}/g)));
+  return [...all!.difference(kept!)].filter((word) => /\d/.test(word)).slice(0, 20);
+}
 
 export const folded = (text: string): string =>
   text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/\s+/g, " ").trim();
@@ -72,9 +81,10 @@ function isSupported({ text, claim }: Proposal, { text: message, userId }: Said,
 }
 
 /** Gives nothing for an item that must not be stored at all. */
-export function judge(proposal: Proposal, { said, exposed }: Witness): Verdict | undefined {
+export function judge(proposal: Proposal, { said, exposed, secrets }: Witness): Verdict | undefined {
   const { kind, text, quote, claim } = proposal;
-  if ([text, quote, claim?.subjectType ?? "", claim?.objectType ?? ""].some(holdsSecret)) return undefined;
+  if ([text, quote, claim?.subjectType ?? "", claim?.objectType ?? ""].some((each) => holdsSecret(each, secrets)))
+    return undefined;
   const quoted = folded(quote);
   const source = quoted === "" ? undefined : said.findLast((each) => folded(each.text).includes(quoted));
   if (!source) return { doubt: "not_own_words" };

@@ -1,6 +1,6 @@
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { type Part, textOf } from "../../schema/message.ts";
-import { redact, type Witness } from "./judge.ts";
+import { redact, secretsIn, type Witness } from "./judge.ts";
 
 export interface Spoken {
   id: string;
@@ -32,9 +32,13 @@ const isOthers = (message: Spoken) =>
   (message.role === "user" && message.author === null) ||
   (message.role !== "assistant" && message.parts.some(({ type }) => type !== "text"));
 
+export const secretsOf = (messages: Spoken[]): string[] =>
+  messages.filter(isPersons).flatMap(({ parts }) => secretsIn(textOf(parts, "\n")));
+
 export const witnessOf = (messages: Spoken[]): Witness => ({
   said: messages.filter(isPersons).map(({ id, turnId, author, parts, createdAt }) => {
     return { messageId: id, turnId, userId: author!, text: redact(textOf(parts, "\n")), at: createdAt };
   }),
   exposed: messages.some(isOthers),
+  secrets: secretsOf(messages),
 });

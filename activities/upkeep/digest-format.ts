@@ -58,13 +58,10 @@ export const digest = z.object({
     }),
   ),
 });
+export type Digest = z.output<typeof digest>;
 
 /** `known` are the ids of the items that the model was shown, which it counts from 1. */
-export const proposalsOf = (
-  { facts, claims }: z.output<typeof digest>,
-  known: string[],
-  now = new Date(),
-): Proposal[] => [
+export const proposalsOf = ({ facts, claims }: Digest, known: string[], now = new Date()): Proposal[] => [
   ...facts.map(({ replaces, ...fact }) => ({ ...fact, replaces: replaces ? known[replaces - 1] : undefined })),
   ...claims
     // A plan must not supersede what holds today.

@@ -1,4 +1,3 @@
-import type { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { transaction } from "../../infra/postgres/db.ts";
@@ -8,31 +7,33 @@ import { lockPlace } from "../../infra/stores/learnings.ts";
 import { firstWords } from "../../infra/stores/titles.ts";
 import { redact } from "../learning/judge.ts";
 import { propose } from "../learning/record.ts";
-import { witnessOf } from "../learning/witness.ts";
+import { secretsOf, witnessOf } from "../learning/witness.ts";
 import { ModelError } from "../providers/failure.ts";
 import { askJson } from "./ask-json.ts";
-import { digest, digestPrompt, proposalsOf } from "./digest-format.ts";
+import { type Digest, digest, digestPrompt, proposalsOf } from "./digest-format.ts";
 import type { Batch, UpkeepRow } from "./gather.ts";
 import { knownAbout } from "./known.ts";
 
-/** Fails if another attempt got there first, or if the summary that the model read has been forgotten since. */
-async function moveOn(sql: Sql, row: UpkeepRow, { last }: Batch): Promise<boolean> {
-  const { count } = await sql`
-    update upkeep set through = ${last.endedAt}::text::timestamptz, failures = 0
-    where id = ${row.sessionId} and through::text = ${row.through} and summary is not distinct from ${row.summary}`;
-  return count > 0;
-}
+/** Matches nothing if another attempt got there first, or if the summary that was read has been forgotten since. */
+const asRead = (sql: Sql, { sessionId, through, summary }: UpkeepRow) =>
+  sql`id = ${sessionId} and through::text = ${through} and summary is not distinct from ${summary}`;
 
-async function saveSummary(sql: Sql, row: UpkeepRow, batch: Batch, answer: z.output<typeof digest>): Promise<void> {
+const moveOn = (sql: Sql, row: UpkeepRow, { last }: Batch, changes: Partial<UpkeepRow> = {}) => sql`
+  update upkeep set through = ${last.endedAt}::text::timestamptz, ${sql({ ...changes, failures: 0 })}
+  where ${asRead(sql, row)}`;
+
+/** It goes last, because a turn waits for the rows that it locks. */
+async function saveSummary(sql: Sql, row: UpkeepRow, batch: Batch, { title, summary }: Digest): Promise<void> {
+  const secrets = secretsOf(batch.messages);
   const { sessionId, userId, roomId } = row;
-  const title = row.titled ? "" : firstWords(redact(answer.title));
-  const text = redact(answer.summary);
-  await sql`update upkeep set summary = ${text}, titled = titled or ${title !== ""} where id = ${sessionId}`;
-  if (title) await sql`update sessions set auto_title = ${title} where id = ${sessionId}`;
+  const [text, heading] = [redact(summary, secrets), row.titled ? "" : firstWords(redact(title, secrets))];
   // It goes with the session because it names one of its messages.
-  const item = { id: sessionId, userId, roomId, messageId: batch.messages.at(-1)!.id, text };
-  await putItems(sql, [
-    { ...item, source: "history", metadata: { sessionId, messageId: item.messageId, summary: true } },
+  const messageId = batch.messages.at(-1)!.id;
+  const metadata = { sessionId, messageId, summary: true };
+  await putItems(sql, [{ id: sessionId, source: "history", userId, roomId, messageId, text, metadata }]);
+  await Promise.all([
+    sql`update sessions set auto_title = ${heading} where id = ${sessionId} and ${heading !== ""}::boolean`,
+    moveOn(sql, row, batch, { summary: text, titled: row.titled || heading !== "" }),
   ]);
 }
 
@@ -71,11 +72,9 @@ export async function digestBatch(backend: Backend, row: UpkeepRow, batch: Batch
   return patiently(() =>
     transaction(db, async ({ sql }) => {
       await lockPlace(sql, row);
-      // Before the row of upkeep, as at a turn's end.
-      await sql`select from sessions where id = ${sessionId} for no key update`;
       const turnIds = batch.messages.map((message) => message.turnId);
       const forgotten = await sql`select from forgotten_turns where turn_id = any (${turnIds}::uuid[])`;
-      if (forgotten.length > 0 || !(await moveOn(sql, row, batch))) return;
+      if (forgotten.length > 0 || (await sql`select from upkeep where ${asRead(sql, row)}`).length === 0) return;
       for (const proposal of proposalsOf(
         answer,
         facts.map(({ id }) => id),

@@ -3,7 +3,7 @@ import type { Owner } from "../../infra/stores/learnings.ts";
 import type { Config } from "../../schema/config.ts";
 import { textOf } from "../../schema/message.ts";
 import { redact } from "../learning/judge.ts";
-import { conversationFrom, isPersons, type Spoken } from "../learning/witness.ts";
+import { conversationFrom, isPersons, secretsOf, type Spoken } from "../learning/witness.ts";
 import { contextModeOf } from "../prompt/context-mode.ts";
 import { modelFacts } from "../providers/model-facts.ts";
 import { backgroundModel, chooseModel, findAgent, findModel, type TurnChoices } from "../routing/models.ts";
@@ -60,10 +60,11 @@ const clip = (text: string, max: number) =>
 
 /** People's messages and the answers. Tool output, files and specialists' replies are never shown. */
 function linesOf(messages: Spoken[], inRoom: boolean, maxChars: number): Batch["transcript"] {
+  const secrets = secretsOf(messages);
   const shown = messages.filter((each) => isPersons(each) || (each.role === "assistant" && !each.fromSpecialist));
   const lines = shown.map(({ role, author, parts }) => ({
     from: role === "user" && inRoom ? `user ${author}` : role,
-    text: redact(textOf(parts, "\n")).trim(),
+    text: redact(textOf(parts, "\n"), secrets).trim(),
   }));
   const ofPeople = lines.filter(({ from }) => from !== "assistant");
   const answer = lines

@@ -17,7 +17,7 @@ export function reconcileUpkeep(backend: Backend): () => Promise<void> {
     if (!upkeep) return;
     const cutoff = sql`now() - ${pause}::float8 * interval '1 ms'`;
     const due = await sql<(UpkeepRef & { userId: string; busy: boolean })[]>`
-      update upkeep u set quiet_from = ${cutoff} + interval '10 seconds'
+      update upkeep u set quiet_from = ${cutoff} + interval '3 seconds'
       where id = any (array(
         select id from upkeep where quiet_from <= ${cutoff}
         order by quiet_from limit ${sessionsPerPass} for no key update skip locked))

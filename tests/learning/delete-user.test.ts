@@ -3,7 +3,7 @@ import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { installedFolder } from "../../activities/skills/find-skills.ts";
-import { call, refuses } from "../support/mock/server.ts";
+import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
 
@@ -54,11 +54,15 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   await session.until("approval.requested");
 
   const held = gate();
-  const model = `chat/${mock.script((_, number) => ["Hello", ["Wait", held.pass], "Still here"][number] ?? refuses(400)).name}`;
+  const model = `chat/${mock.script((_, number) => ["Hello", ["Wait", held.pass]][number] ?? "Still here").name}`;
   const room = await api.post("/v1/rooms", { title: "Team", members: [userId], model });
   await as.session(room.id).ask([{ type: "text", text: "SENSITIVE" }, file]);
   await as.session(room.id).send("SENSITIVE");
   await held.reached;
+  const working = gate();
+  const tasks = [{ key: "a", prompt: "SENSITIVE", model: `chat/${mock.script(() => ["Wait", working.pass]).name}` }];
+  for (const sessionId of [session.id, room.id]) await as.post("/v1/batches", { sessionId, tasks });
+  await working.reached;
 
   for (const roomId of [undefined, room.id]) {
     await as.post("/v1/claims", { subject: "SENSITIVE", predicate: "is", object: "SENSITIVE", roomId });

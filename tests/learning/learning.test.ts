@@ -77,7 +77,7 @@ void describe("upkeep and the ledger", { concurrency: true }, () => {
         { subject: "user", predicate: "lives in", object: "Lisbon", objectType: "city", quote: "I live in Lisbon" },
       ],
     });
-    const session = await ana.open([[held.pass, "Nice."], "Will do."]);
+    const session = await ana.open([[held.pass, "Nice."], "Will do, with hunter2."]);
     await session.send("I live in Lisbon");
     const { turnId } = await session.send("Please run the linter first. My password is hunter2");
     assert.equal((await ana.get(`/v1/sessions/${session.id}`)).title, "I live in Lisbon");

@@ -1,13 +1,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
-import { holdsSecret, judge } from "../../activities/learning/judge.ts";
+import { holdsSecret, judge, secretsIn } from "../../activities/learning/judge.ts";
 import { digest, proposalsOf } from "../../activities/upkeep/digest-format.ts";
 import { firstWords } from "../../infra/stores/titles.ts";
 import { withoutSecrets } from "../../schema/secrets.ts";
 
 const options = { seed: 6, numRuns: 200 };
-const witness = (text, exposed = false) => ({ said: [{ text, userId: "ana" }], exposed });
+const witness = (text, exposed = false) => ({ said: [{ text, userId: "ana" }], exposed, secrets: secretsIn(text) });
 const outcome = (message, text, { exposed, ...more } = {}) => {
   const verdict = judge({ kind: "fact", text, quote: message, ...more }, witness(message, exposed));
   return verdict ? (verdict.doubt ?? "active") : "dropped";
@@ -31,6 +31,7 @@ test("only a safe fact in the user's own words is active at once", () => {
     ["procedure", "Run the linter first", "Run the linter first.", { kind: "procedure" }],
     ["correction", "No, it is Ana", "It is Ana.", { kind: "correction" }],
     ["conflict", "I live in Oslo", "The user lives in Oslo.", { replaces: "an id" }],
+    ["dropped", "I bank here. My PIN is 4711.", "The user banks here with 4711.", { quote: "I bank here" }],
     ["dropped", "My password is hunter2", "The user logs in with hunter2."],
   ];
   assert.deepEqual(
@@ -73,7 +74,10 @@ test("secrets are recognised wherever they stand, and talk about them is not one
     "The token is spent",
     "sk-learn-is-a-library-for-python",
   ];
-  assert.deepEqual(harmless.filter(holdsSecret), []);
+  assert.deepEqual(
+    harmless.filter((text) => holdsSecret(text)),
+    [],
+  );
   assert.equal(withoutSecrets("My password is a b c, and I like tea"), "My [secret], and I like tea");
 });
 
