@@ -50,6 +50,7 @@ program
   .option("-s, --session <id>", "go on in this session")
   .option("-a, --agent <name>", "the agent that answers")
   .option("-m, --model <provider/model>", "the model that answers")
+  .option("--runtime <name>", "native, claude or codex")
   .option("-w, --workspace <name>", "work in this workspace")
   .option("--here", "work in the current folder")
   .option("--mode <mode>", "explore, normal or trust")

@@ -10,6 +10,7 @@ export interface RunOptions {
   session?: string;
   agent?: string;
   model?: string;
+  runtime?: string;
   workspace?: string;
   here?: boolean;
   mode?: string;
@@ -58,9 +59,15 @@ async function destination(options: RunOptions): Promise<object> {
 }
 
 export async function run(words: string[], options: RunOptions): Promise<void> {
-  const { agent, model } = options;
+  const { agent, model, runtime } = options;
   const content = words.length > 0 || process.stdin.isTTY ? words.join(" ") : await text(process.stdin);
-  const response = await request("POST", "/v1/chat", { content, agent, model, ...(await destination(options)) });
+  const response = await request("POST", "/v1/chat", {
+    content,
+    agent,
+    model,
+    runtime,
+    ...(await destination(options)),
+  });
   const screen = new Screen();
   const cancel = () => {
     const path = `/v1/turns/${response.headers.get("x-perdure-turn")}/cancel`;

@@ -32,7 +32,7 @@ export async function askModel(
   question: Question,
 ): Promise<{ text: string; usage: Usage | null }> {
   const [{ sql }, config] = [host.db, host.config.current];
-  const { signal = new AbortController().signal } = question;
+  const { userId, sessionId, signal = new AbortController().signal } = question;
   const { limits, budgets } = config;
   const model = findModel(config, question.model);
   if (!model) throw new ModelError("model_not_found", describeUnknownModel(config, question.model));
@@ -49,7 +49,7 @@ export async function askModel(
   const id = randomUUID();
   const totalMs = limits.modelCallTimeout;
   await patiently(() => openSideRequest(sql, question, { id, model: model.ref, deadlineMs: totalMs }), signal);
-  const runtime = openRuntime(host, model, { name: runtimeOfCredential(model.provider), userId: question.userId });
+  const runtime = openRuntime(host, model, { name: runtimeOfCredential(model.provider), userId, sessionId });
   const call = new MeteredCall({ id, model, runtime, fallback: false, limits, health });
   const { maxOutputTokens } = model.settings;
   const request: ModelRequest = {

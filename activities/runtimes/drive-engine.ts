@@ -1,83 +1,14 @@
-import { join } from "node:path";
-import type { Backend } from "../../infra/backend.ts";
 import { log } from "../../infra/log.ts";
-import { patiently } from "../../infra/postgres/errors.ts";
-import { readSettings } from "../../infra/settings.ts";
-import { readThread, saveThread } from "../../infra/stores/engine-threads.ts";
-import type { ProviderConfig } from "../../schema/config.ts";
-import type { EngineName } from "../../schema/config/runtimes.ts";
-import type { TurnRef } from "../../schema/workflow.ts";
+import { saveThread } from "../../infra/stores/engine-threads.ts";
 import { parseObject } from "../providers/errors/evidence.ts";
-import { ModelError } from "../providers/failure.ts";
 import type { ModelEvent, ModelRequest, PromptPart } from "../providers/provider.ts";
 import type { StreamOptions } from "../providers/stream-model.ts";
 import { bridgeTools } from "./bridge-tools.ts";
-import { claude } from "./claude/claude.ts";
-import { codex } from "./codex/codex.ts";
 import { digestOf } from "./digest.ts";
-import type { Engine } from "./engine.ts";
-import type { Asked } from "./gateway.ts";
-import { locateEngine } from "./locate-engine.ts";
-import { EnginePool } from "./pool.ts";
+import { carryOn, type Conversation, drivers, type Job, pool, start } from "./find-engine.ts";
 
-const drivers = { claude, codex };
-const pool = new EnginePool();
 /** A thread is only worth a short wait, because it can be rebuilt. */
-const saveMs = 3000;
-
-interface Job {
-  host: Pick<Backend, "db" | "config">;
-  name: EngineName;
-  turn: TurnRef | undefined;
-  provider: ProviderConfig;
-}
-
-interface Conversation {
-  request: ModelRequest;
-  /** Whether something that has seen this many messages saw the ones that the conversation now begins with. */
-  beginsWith(seen: { messages: number; digest: string }): boolean;
-}
-
-type Ready = { engine: Engine; asked: Asked };
-
-/** Carries on with the engine of the turn's last step, if it is here and all that is new is its calls' results. */
-async function carryOn({ turn }: Job, { request, beginsWith }: Conversation, signal: AbortSignal, idleMs: number) {
-  const engine = turn && pool.take(turn.turnId);
-  if (!engine) return undefined;
-  const seen = engine.waitsFor!;
-  const [next, ...more] = request.messages.slice(seen.messages);
-  const results = next?.parts.filter((part) => part.type === "tool_result") ?? [];
-  const fits = more.length === 0 && results.length === seen.calls.length && beginsWith(seen);
-  const asked = fits && (await engine.answer(results, signal, idleMs).catch(() => undefined));
-  if (asked) return { engine, asked };
-  engine.close();
-  signal.throwIfAborted();
-  return undefined;
-}
-
-/** Starts an engine on the session's stored thread, or on none, and gives it the messages that it lacks. */
-async function start(job: Job, conversation: Conversation, signal: AbortSignal, idleMs: number): Promise<Ready> {
-  const { host, name, turn, provider } = job;
-  const { request, beginsWith } = conversation;
-  const { folder, maxProcesses } = host.config.current.runtimes;
-  const path = locateEngine(name, folder);
-  const [stored] = turn ? await patiently(() => readThread(host.db.sql, turn.sessionId), signal) : [];
-  const kept = stored && stored.messages < request.messages.length && beginsWith(stored) ? stored : undefined;
-  const engine = await pool.open(maxProcesses, signal);
-  try {
-    const launch = { path, provider, request, thread: kept?.content, unseen: request.messages.slice(kept?.messages) };
-    await engine
-      .start(drivers[name], join(readSettings().home, "engines"), launch)
-      .catch((error: Error) => engine.fail(error));
-    engine.signal.throwIfAborted();
-    return { engine, asked: await engine.asks(signal, idleMs) };
-  } catch (error) {
-    engine.close();
-    if (!kept || !(error instanceof ModelError)) throw error;
-    // The thread may be what it failed on: another version of the engine wrote it, say.
-    return start(job, { request, beginsWith: () => false }, signal, idleMs);
-  }
-}
+const saveMs = 10_000;
 
 /** One step of an engine's loop: from its request for the model to the model's answer. */
 export async function* driveEngine(job: Job, whole: ModelRequest, options: StreamOptions): AsyncGenerator<ModelEvent> {
@@ -119,7 +50,7 @@ export async function* driveEngine(job: Job, whole: ModelRequest, options: Strea
       yield event;
     }
     asked.response.end();
-    if (!turn || !stopped) return;
+    if (!turn || !stopped || parts.length === 0) return;
 
     const messages = [...whole.messages, { role: "assistant" as const, parts }];
     const seen = { messages: messages.length, digest: digestOf(setup, messages) };

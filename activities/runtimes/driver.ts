@@ -18,9 +18,9 @@ export interface Launch {
   /** The messages that the thread lacks. The last is the user's, or holds tool results. */
   unseen: PromptMessage[];
   /** The environment is all that the process gets, beside its home. */
-  spawn(command: string, args: string[], env: Record<string, string>): ChildProcessWithoutNullStreams;
+  spawn(this: void, command: string, args: string[], env: Record<string, string>): ChildProcessWithoutNullStreams;
   /** Resolves once the journal has the call's result. */
-  callTool(id: string): Promise<{ output: string; ok: boolean }>;
+  callTool(this: void, id: string): Promise<{ output: string; ok: boolean }>;
 }
 
 /** What differs between the engines. */

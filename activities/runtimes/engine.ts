@@ -1,9 +1,9 @@
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { rm } from "node:fs/promises";
 import type { PartOf } from "../../schema/message.ts";
 import { ModelError } from "../providers/failure.ts";
 import type { Driver, Launch } from "./driver.ts";
 import { type Asked, openGateway } from "./gateway.ts";
+import { makeHome } from "./homes.ts";
 import { spawnEngine } from "./spawn-engine.ts";
 
 type Result = Awaited<ReturnType<Launch["callTool"]>>;
@@ -20,11 +20,10 @@ export class Engine {
   #gateway!: Awaited<ReturnType<typeof openGateway>>;
   #thread!: Promise<string>;
 
-  async start(driver: Driver, homes: string, launch: Omit<Launch, "home" | "gatewayUrl" | "spawn" | "callTool">) {
+  async start(driver: Driver, launch: Omit<Launch, "home" | "gatewayUrl" | "spawn" | "callTool">) {
     const { signal } = this;
     this.#gateway = await openGateway(signal);
-    await mkdir(homes, { recursive: true, mode: 0o700 });
-    const home = await mkdtemp(join(homes, "engine-"));
+    const home = await makeHome();
     let spawned = false;
     const spawn: Launch["spawn"] = (command, args, env) => {
       const child = spawnEngine([command, ...args], { home, env, signal });

@@ -1,8 +1,9 @@
 import type { Backend } from "../../infra/backend.ts";
+import { patiently } from "../../infra/postgres/errors.ts";
+import { publicSession } from "../../infra/stores/public-sessions.ts";
 import type { TurnState } from "../../infra/stores/turn-state.ts";
 import type { Config, ProviderConfig } from "../../schema/config.ts";
 import type { RuntimeName } from "../../schema/config/runtimes.ts";
-import type { TurnRef } from "../../schema/workflow.ts";
 import { ModelError } from "../providers/failure.ts";
 import { streamModel } from "../providers/stream-model.ts";
 import { findAgent, type ResolvedModel } from "../routing/models.ts";
@@ -16,10 +17,9 @@ export type Runtime = typeof streamModel;
 export interface Purpose {
   name: RuntimeName;
   userId: string;
-  /** Others than the user can read the answer, or have written the question. */
-  isPublic?: boolean;
+  sessionId?: string;
   /** Without one, the engine answers once and nothing is kept. */
-  turn?: TurnRef;
+  turnId?: string;
 }
 
 export const runtimeOfCredential = ({ subscription }: ProviderConfig): RuntimeName =>
@@ -39,20 +39,23 @@ export function mismatch(name: RuntimeName, provider: ProviderConfig): string | 
     : undefined;
 }
 
-function refusal({ name, userId, isPublic }: Purpose, provider: ProviderConfig): string | undefined {
+type Host = Pick<Backend, "db" | "config">;
+
+async function refusal({ db }: Host, { name, userId, sessionId }: Purpose, provider: ProviderConfig) {
   const { subscription } = provider;
-  if (subscription && isPublic) return "A subscription is never used in a room or a public channel.";
   if (subscription && !subscription.users.includes(userId)) return `"${userId}" is not in subscription.users.`;
-  return mismatch(name, provider);
+  const [isPublic] = subscription && sessionId ? await patiently(() => publicSession(db.sql, sessionId)) : [];
+  return isPublic ? "A subscription never serves a room, a public page or a public channel." : mismatch(name, provider);
 }
 
-export function openRuntime(host: Pick<Backend, "db" | "config">, model: ResolvedModel, purpose: Purpose): Runtime {
-  const { name, turn } = purpose;
-  const why = refusal(purpose, model.provider);
-  if (name === "native" && !why) return streamModel;
+export function openRuntime(host: Host, model: ResolvedModel, purpose: Purpose): Runtime {
+  const { name, sessionId, turnId } = purpose;
+  if (name === "native" && !model.provider.subscription) return streamModel;
   return async function* (provider, request, options) {
+    const why = await refusal(host, purpose, provider);
     if (why || name === "native") throw new ModelError("runtime_unavailable", why!);
     const { driveEngine } = await import("./drive-engine.ts");
+    const turn = sessionId && turnId ? { sessionId, turnId } : undefined;
     yield* driveEngine({ host, name, turn, provider }, request, options);
   };
 }

@@ -60,8 +60,7 @@ export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepO
   const signal = AbortSignal.any([steered, fenced.signal, shutdown]);
   const writer = deps.openWriter(attempt, () => fenced.abort());
   const name = chooseRuntime(config, open.state, model, route.fallback);
-  const { userId, specialists } = open.state;
-  const runtime = openRuntime(deps, model, { name, userId, isPublic: !!specialists, turn: { sessionId, turnId } });
+  const runtime = openRuntime(deps, model, { name, userId: open.state.userId, sessionId, turnId });
   const call = new MeteredCall({ id, model, runtime, fallback: route.fallback, limits, health: open.health });
   const record = (sql: Sql, end: Parameters<MeteredCall["record"]>[1], addToTurn = true) => [
     ...(call.prompt ? [recordPrompt(sql, id, call.prompt)] : []),

@@ -26,6 +26,7 @@ export async function startTurn(call: Call, turn: NewTurn): Promise<TurnCursor &
     sessionId: sessionId ?? randomUUID(),
     newSession: sessionId ? undefined : vetSettings(config.current, caller, { agent, model }),
     userId: caller.userId,
+    isPublic: !!caller.token,
     role: "user",
     mode,
     maxQueued: config.current.limits.maxQueuedMessages,

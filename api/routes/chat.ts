@@ -57,6 +57,7 @@ export const chatRoutes = [
         sessionId: sessionId ?? randomUUID(),
         newSession: sessionId ? undefined : vetSettings(call.config.current, call.caller, fields),
         userId: call.caller.userId,
+        isPublic: !!call.caller.token,
         role: "user",
         parts,
         mode: "queue",

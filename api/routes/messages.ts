@@ -25,6 +25,7 @@ export const messageRoutes = [
         parts,
         sessionId: call.params.id,
         userId: call.caller.userId,
+        isPublic: !!call.caller.token,
         maxQueued: call.config.current.limits.maxQueuedMessages,
       });
       return { messageId, turnId };

@@ -9,7 +9,7 @@ export const dumpFile = "perdure-database.dump";
 
 /** What belongs to one run or one machine. Everything else in the data folder is users' data. */
 const notKept =
-  /^(postgres.*|temporal\..*|ports\.json|api-url|workflow-bundle|.*\.pid|staging|before-restore-.*|lost\+found)$/;
+  /^(postgres.*|temporal\..*|ports\.json|api-url|workflow-bundle|.*\.pid|staging|engines|before-restore-.*|lost\+found)$/;
 
 export const keptEntries = (home: string): string[] => readdirSync(home).filter((name) => !notKept.test(name));
 

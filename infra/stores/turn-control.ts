@@ -17,6 +17,7 @@ import { refuseIfRewound } from "./rewinds.ts";
 import { storeUploads } from "./blobs.ts";
 import { requireSession } from "./scope.ts";
 import { setRuntime } from "./engine-threads.ts";
+import { markPublic } from "./public-sessions.ts";
 import { insertSession } from "./sessions.ts";
 import { refuseSuspended } from "./suspensions.ts";
 import { titleByFirstWords } from "./titles.ts";
@@ -33,6 +34,8 @@ export interface Input {
   agent?: string;
   model?: string;
   runtime?: RuntimeName;
+  /** It comes from a public page or channel. */
+  isPublic?: boolean;
   tools?: ClientTool[];
   outputSchema?: object;
   instructions?: string;
@@ -79,6 +82,7 @@ export async function admit(db: Db, input: Input): Promise<Admitted> {
         : []),
       ...(input.role === "user" ? [titleByFirstWords(sql, sessionId, textOf(parts, " "))] : []),
       ...(input.runtime ? [setRuntime(sql, messageId, input.runtime)] : []),
+      ...(input.isPublic ? [markPublic(sql, sessionId)] : []),
       ...inserts,
       ...after,
     ],

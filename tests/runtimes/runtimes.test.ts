@@ -10,7 +10,7 @@ import { toInput } from "../../activities/providers/openai-responses-input.ts";
 import { provider } from "../../schema/config/providers.ts";
 import { startPerdure } from "../support/perdure.ts";
 
-const check = (property) => fc.assert(property, { seed: 9 });
+const check = (property) => void fc.assert(property, { seed: 9 });
 const spec = (name) => ({ name, description: "Does it. Well.", inputSchema: { type: "object" } });
 const says = (role, text) => ({ role, parts: [{ type: "text", text }] });
 const input = fc.dictionary(fc.string(), fc.string()).map((each) => JSON.parse(JSON.stringify(each)));
@@ -39,6 +39,11 @@ test("the message, the session, the agent and then the credential pick the runti
   assert.equal(await missing({ agent: "backed" }), "none");
   const onlyEngine = await perdure.session([], { provider: "max" });
   assert.equal((await onlyEngine.ask("Hello", { runtime: "native" })).error.reason, "runtime_unavailable");
+  const { token } = await perdure.api.post("/v1/tokens", { agent: "main" });
+  const visitor = perdure.api.with({ authorization: `Bearer ${token}` });
+  assert.equal((await visitor.request("POST", "/v1/sessions", { runtime: "claude" })).status, 403);
+  const { turnId } = await visitor.session(onlyEngine.id).send("Hello");
+  assert.equal((await perdure.api.ended(turnId)).error.reason, "runtime_unavailable");
   for (const body of [
     { runtime: "other" },
     { runtime: "claude", model: "chat/m" },

@@ -34,6 +34,8 @@ create table sessions (
   agent text not null,
   model text,
   runtime text,
+  -- A public page or channel has written to it, so no subscription serves it.
+  is_public boolean not null default false,
   title text,
   -- Shown while nobody has set a title.
   auto_title text,

@@ -1,7 +1,6 @@
 // "Directly" is the same engine with the same settings, prompt and tools, started here and pointed at the mock.
 import { readFileSync } from "node:fs";
-import { claude } from "../../../activities/runtimes/claude/claude.ts";
-import { codex } from "../../../activities/runtimes/codex/codex.ts";
+import { drivers } from "../../../activities/runtimes/find-engine.ts";
 import { locateEngine } from "../../../activities/runtimes/locate-engine.ts";
 import { spawnEngine } from "../../../activities/runtimes/spawn-engine.ts";
 import { median, report, timed } from "../../bench/measure.ts";
@@ -15,7 +14,7 @@ await using perdure = await startWithEngines();
 const { api, mock, front } = perdure;
 const noEngines = () => eventually(() => perdure.engines().length === 0);
 
-async function directly(name, driver, request) {
+async function directly(name, request) {
   const stop = new AbortController();
   const home = scratchFolder();
   const text = Promise.withResolvers();
@@ -34,17 +33,14 @@ async function directly(name, driver, request) {
     unseen,
     spawn,
   };
-  const ended = driver.run(launch);
+  const ended = drivers[name].run(launch);
   const ms = await timed(() => Promise.race([text.promise, ended]));
   await ended;
   stop.abort();
   return ms;
 }
 
-for (const [name, driver, provider] of [
-  ["claude", claude, "keyed"],
-  ["codex", codex, "responses"],
-]) {
+for (const [name, provider] of Object.entries({ claude: "keyed", codex: "responses" })) {
   const { name: model, requests } = mock.script(() => "Pong");
   const [ours, theirs] = [[], []];
   for (let run = 0; run < 14; run++) {
@@ -57,7 +53,7 @@ for (const [name, driver, provider] of [
     await noEngines();
     const { system = "", body } = requests[0];
     const tools = body.tools.map((tool) => ({ ...tool, inputSchema: tool.input_schema ?? tool.parameters }));
-    theirs.push(await directly(name, driver, { model, system, tools }));
+    theirs.push(await directly(name, { model, system, tools }));
   }
   const [through, direct] = [ours, theirs].map((times) => median(times.slice(3)));
   report(`Added to first text, ${name}`, through - direct, "ms", { atMost: 100, detail: { through, direct } });

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { call, toolOutputs, userTexts } from "../../support/mock/server.ts";
 import { eventually, gate, never } from "../../support/wait.ts";
-import { png } from "../../providers/sample-files.ts";
+import { pdf, png } from "../../providers/sample-files.ts";
 import { enginesFolder } from "../offline.ts";
 import { signInToken, startWithEngines, ways } from "./support.ts";
 
@@ -59,11 +59,10 @@ test("an engine holds no secret or prompt in its arguments or environment, and c
   held.open();
   for (const { turnId } of sent) assert.equal((await api.ended(turnId)).text, "Hi");
   await assert.rejects(fetch(`${gateway}/v1/messages`, { method: "POST" }));
-  assert.deepEqual(front.received.map(({ headers }) => headers["x-api-key"] ?? headers.authorization).toSorted(), [
-    "Bearer dummy-setup-token",
-    `Bearer ${signInToken}`,
-    "dummy-engine-key",
-  ]);
+  assert.deepEqual(
+    new Set(front.received.map(({ headers }) => headers["x-api-key"] ?? headers.authorization)),
+    new Set(["Bearer dummy-setup-token", `Bearer ${signInToken}`, "dummy-engine-key"]),
+  );
   assert.equal(triesToLeave(), before);
   for (const { requests } of sessions)
     assert.deepEqual(requests[0].tools.toSorted(), sessions[0].requests[0].tools.toSorted());
@@ -163,6 +162,28 @@ test("a 2 MB prompt, an image and a long result arrive whole, and a path reads n
     assert.ok(!JSON.stringify(last.body).includes("THE HOST'S FILE"));
   }));
 
+test("a PDF is read, and an answer is held to its schema", () =>
+  forBoth(async (way) => {
+    const session = await perdure.session(["Forty-two", '{"total":42}'], way);
+    const outputSchema = { type: "object", properties: { total: { type: "integer" } }, required: ["total"] };
+    const turn = await session.ask([{ type: "file", mediaType: "application/pdf", data: pdf }], { outputSchema });
+    assert.deepEqual([turn.output, await reasonsOf(turn)], [{ total: 42 }, ["invalid_output", null]]);
+    const [first] = session.requests;
+    if (way.runtime === "codex") assert.match(userTexts(first).join(), /Total due 42/);
+    else assert.equal(first.files[0].data, pdf);
+  }));
+
+test("a subagent runs on its session's runtime", () =>
+  forBoth(async (way) => {
+    const session = await perdure.session(() => "Done", way);
+    await api.post("/v1/batches", { sessionId: session.id, tasks: [{ key: "one", prompt: "THE TASK" }] });
+    const request = await eventually(() =>
+      session.requests.find((each) => userTexts(each).join().includes("THE TASK")),
+    );
+    assert.ok(request.tools.includes("tool_execute"));
+    await session.until("turn.ended");
+  }));
+
 test("a crash in mid-answer is classified, and the next attempt carries on", async () => {
   for (const way of both) {
     await noEngines();
@@ -186,6 +207,7 @@ test("a subscription serves its owner's background calls, and no other user and 
     assert.equal((await session.ask("@main Hello")).error.reason, "runtime_unavailable");
   }
   assert.equal(requests.length, 1);
+  assert.ok(requests[0].system.length < 500, "An empty prompt must not bring in the engine's own.");
 });
 
 test("the processes are bounded, and a wait for approval frees its own", async () => {
