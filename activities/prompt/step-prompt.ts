@@ -17,7 +17,7 @@ import { systemLayers } from "./system-layers.ts";
 
 interface Given {
   budget: number | undefined;
-  toolsFor(history: readonly HistoryMessage[]): ToolSpec[];
+  toolsFor: (history: readonly HistoryMessage[]) => ToolSpec[];
   /** For the whole turn. */
   context: string[];
   /** For this step. */
