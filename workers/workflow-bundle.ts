@@ -4,12 +4,14 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { bundleWorkflowCode, type Logger } from "@temporalio/worker";
 import { writeHomeFile } from "../infra/embedded/process-record.ts";
+import { codeRoot } from "../infra/own-file.ts";
 import { readHomeFile } from "../infra/settings.ts";
 
-const root = fileURLToPath(new URL("../", import.meta.url));
+const root = fileURLToPath(codeRoot);
 
-/** The bundled workflows. Bundling takes seconds, so the result is kept in the data folder until a source changes. */
+/** The package has its bundle. In a clone, bundling takes seconds, so it is kept in the data folder until a source changes. */
 export async function workflowBundle(home: string, logger: Logger): Promise<{ code: string }> {
+  if (import.meta.url.endsWith(".js")) return { code: readFileSync(join(root, "workflow-bundle.js"), "utf8") };
   const digest = createHash("sha256");
   for (const file of globSync(["{workflows,schema}/**/*.ts", "temporal.config.ts", "package.json"], {
     cwd: root,

@@ -8,7 +8,7 @@ interface RunningTask extends Omit<TaskStart, "model">, TurnChoices {
   deadlineInMs: number | null;
 }
 
-interface Move extends BatchRef {
+export interface Move extends BatchRef {
   /** The turns that the workflow has started, and those whose workflows it has seen close. */
   known: string[];
   closed: string[];

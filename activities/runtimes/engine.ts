@@ -12,7 +12,7 @@ type Result = Awaited<ReturnType<Launch["callTool"]>>;
 export class Engine {
   readonly #stop = new AbortController();
   /** Aborts once the engine is closed, with a ModelError if it has failed. */
-  readonly signal = this.#stop.signal;
+  readonly signal: AbortSignal = this.#stop.signal;
   /** The calls of its last answer, by the ids that it knows them by, and the conversation up to that answer. */
   waitsFor: { calls: string[]; messages: number; digest: string } | undefined;
   readonly #results = new Map<string, PromiseWithResolvers<Result>>();

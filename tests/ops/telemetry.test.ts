@@ -139,11 +139,11 @@ test("a tracing setting that would lose spans stops the start, by name", async (
 
 test("any label stays on its line and reads back", () => {
   const text = fc.string({ unit: fc.constantFrom("a", "n", '"', "\\", "\n", "}", "é") });
-  const property = fc.property(text, (model) => {
+  const property = fc.asyncProperty(text, async (model) => {
     const lines = exposition([{ name: "m", type: "gauge", help: "h", samples: [{ labels: { model }, value: 1 }] }]);
     assert.equal(JSON.parse(/^m\{model=(".*")\} 1$/m.exec(lines)[1]), model);
   });
-  fc.assert(property, { seed: 7 });
+  return fc.assert(property, { seed: 7 });
 });
 
 test("the Compose file's Temporal has the embedded one's settings", () => {

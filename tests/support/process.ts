@@ -6,8 +6,8 @@ import { eventually } from "./wait.ts";
 const main = fileURLToPath(new URL("../../cli/main.ts", import.meta.url));
 
 /** Runs the `perdure` command as a real process. */
-export function spawnPerdure(args, options) {
-  const child = spawn(process.execPath, [main, ...args], options);
+export function spawnPerdure(args, options, [program, ...first] = [process.execPath, main]) {
+  const child = spawn(program, [...first, ...args], options);
   const run = {
     child,
     stdout: "",
