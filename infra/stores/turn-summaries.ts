@@ -11,7 +11,7 @@ export function listTurnSummaries(sql: Sql, userId: string, query: Filter): Prom
       (select title from sessions where id = t.session_id) as title,
       (select parent_id is not null from sessions where id = t.session_id) as is_task,
       (select sum(cost_usd)::float8 from model_requests where turn_id = t.id) as cost_usd,
-      coalesce((
+      coalesce((select left(prompt, 200) from tasks where session_id = t.session_id), (
         select left(part ->> 'text', 200) from messages m, json_array_elements(m.parts) part
         where m.session_id = t.session_id and m.ordinal = t.ordinal and role = 'user' and part ->> 'type' = 'text' limit 1
       ), '') as input

@@ -4,7 +4,7 @@ import { FolderOpen } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Session } from "../../client/index.ts";
-import { api, connected } from "../data/api.ts";
+import { api, connected, isOutage } from "../data/api.ts";
 import { queries, useAction, useGet } from "../data/queries.ts";
 import { IconButton } from "../ui/button.tsx";
 import { onDemand } from "../ui/lazy.tsx";
@@ -92,7 +92,7 @@ export function Chat({ id }: { id: string }) {
               )
             }
           />
-          {error && (connected.value || !loaded) ? (
+          {error && !(loaded && isOutage(error)) ? (
             <Failure error={error} retry={() => (setTries(tries + 1), refetch())} />
           ) : (
             <>

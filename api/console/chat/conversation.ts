@@ -29,10 +29,14 @@ export function createConversation(id: string) {
   let running = Promise.resolve();
   let waiting: Promise<void> | undefined;
   /** Resolves once a read that began after this call has ended. Calls that pile up share one. */
-  const sync = (): Promise<void> =>
-    (waiting ??= running.then(
-      () => ((waiting = undefined), (running = readNewer().catch((cause: Error) => void (error.value = cause)))),
-    ));
+  function sync(): Promise<void> {
+    waiting ??= running.then(() => {
+      waiting = undefined;
+      running = readNewer().catch((cause: Error) => void (error.value = cause));
+      return running;
+    });
+    return waiting;
+  }
 
   let refreshing: ReturnType<typeof setTimeout> | undefined;
   const refreshRest = () =>
@@ -56,8 +60,7 @@ export function createConversation(id: string) {
         ...events.value,
         ...arrived.splice(0).filter((event) => event.id > (events.value.at(-1)?.id ?? 0)),
       ]);
-    const onConnection = (now: boolean) => void (now && error.value && sync());
-    for await (const event of api.events(id, { after, signal: stop, onConnection })) {
+    for await (const event of api.events(id, { after, signal: stop })) {
       if (arrived.push(event) === 1) requestAnimationFrame(show);
       if (streamed.has(event.type) || event.id <= transcript.value!.lastEvent) continue;
       void sync();

@@ -36,7 +36,7 @@ export function Sent({ message, first }: { message: Message; first?: boolean }) 
       <Fold
         summary={
           <>
-            <Inbox /> Message from Perdure
+            <Inbox /> <span class="tool-title">From Perdure</span> <span class="clip">{text.slice(0, 200)}</span>
           </>
         }
       >

@@ -82,7 +82,7 @@ export function ModelMenu({ settings: { agent, model }, onChange }: SettingsProp
   const named = [...new Set([...models, ...(model ? [model] : [])])];
   return (
     <Menu
-      label={`Model: ${model ?? "default"}`}
+      label={`Model: ${short(model ?? models[0])}`}
       class="model"
       groups={[
         [

@@ -1,5 +1,5 @@
 import { signal } from "@preact/signals";
-import { createClient } from "../../client/index.ts";
+import { createClient, PerdureError } from "../../client/index.ts";
 import { stored } from "./stored.ts";
 
 /** Empty while nobody is signed in. */
@@ -7,6 +7,9 @@ export const token = stored<string>("token", "");
 
 /** False from a request that got no answer until one that does. */
 export const connected = signal(true);
+
+export const isOutage = (error: Error): boolean =>
+  error instanceof TypeError || (error instanceof PerdureError && ["unreachable", "unavailable"].includes(error.code));
 
 async function watchedFetch(...[url, init]: Parameters<typeof fetch>): Promise<Response> {
   const used = token.peek();

@@ -28,11 +28,11 @@ export function useLinkCode(): { busy: boolean; failure?: string } {
 
 export function SignIn({ failure }: { failure?: string }) {
   const [key, setKey] = useState("");
-  const { mutate, isPending, error } = useMutation({ mutationFn: () => signIn({ key: key.trim() }) });
+  const { mutate, isPending, error } = useMutation({ mutationFn: signIn });
   const message = error?.message ?? failure;
   return (
     <main class="sign-in">
-      <form class="stack" onSubmit={(event) => (event.preventDefault(), mutate())}>
+      <form class="stack" onSubmit={(event) => (event.preventDefault(), mutate({ key: key.trim() }))}>
         <img src="/icon.svg" alt="" width={44} height={44} />
         <h1>Sign in to Perdure</h1>
         <p class="muted">

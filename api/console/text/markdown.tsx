@@ -1,12 +1,11 @@
 // Markdown becomes elements and text nodes, never HTML, so there is nothing to sanitise.
 import "./text.css";
 import { ExternalLink, Image } from "lucide-preact";
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { memo } from "preact/compat";
 import { Code } from "./code.tsx";
-
-const maxLength = 200_000;
+import { lex } from "./lex.ts";
 
 const decode = (text: string) =>
   text.replace(
@@ -97,16 +96,8 @@ const Block = memo(
   (before, after) => before.token.raw === after.token.raw,
 );
 
-/** Hundreds of nested quotes, lists or emphases would overflow the stack, or take the lexer minutes. */
-const tooHard = (text: string) =>
-  text.length > maxLength || /^(?:[ \t]*(?:>|[-*+] |\d+[.)] )){40}|^ {200,400}[-*+\d>]|[*_[(~]{200}/m.test(text);
-
 export const Markdown = memo(({ text }: { text: string }) => (
   <div class="prose">
-    {tooHard(text) ? (
-      <p class="verbatim">{text}</p>
-    ) : (
-      Lexer.lex(text, { gfm: true, breaks: true }).map((token, index) => <Block key={index} token={token} />)
-    )}
+    {lex(text)?.map((token, index) => <Block key={index} token={token} />) ?? <p class="verbatim">{text}</p>}
   </div>
 ));

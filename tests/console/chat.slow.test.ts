@@ -1,0 +1,302 @@
+import assert from "node:assert/strict";
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { createServer } from "node:http";
+import { after, test } from "node:test";
+import { phone, startBrowser } from "../support/browser.ts";
+import { call, refuses, thinks, toolOutputs, userTexts } from "../support/mock/server.ts";
+import { startPerdure } from "../support/perdure.ts";
+import { eventually, gate, never } from "../support/wait.ts";
+
+const config = { agents: { reviewer: { description: "Finds faults" } } };
+const perdure = await startPerdure({ config });
+after(perdure.close);
+const { api, mock } = perdure;
+const browser = await startBrowser(perdure);
+after(browser.close);
+
+const png = readFileSync(new URL("../../api/console/public/icon-192.png", import.meta.url));
+const button = (page, name) => page.getByRole("button", { name, exact: typeof name === "string" });
+const box = (page) => page.getByRole("textbox", { name: "Message" });
+const shows = (page, text) => page.locator("#main").getByText(text).first().waitFor();
+const answers = (page) => page.locator(".exchange > .prose").allTextContents();
+async function say(page, text, key = "Enter") {
+  await box(page).fill(text);
+  await box(page).press(key);
+}
+async function chat(replies, options) {
+  const session = await perdure.session(replies, { workspace: { fresh: true } });
+  return Object.assign(await browser.open(`/chat/${session.id}`, options), { session });
+}
+
+test("the printed link signs in, a reload keeps that, and signing out ends it", async () => {
+  const [, link] = /Console +(\S+)/.exec(perdure.main.stdout);
+  await using page = await browser.open(link, { as: null });
+  await shows(page, "What shall we work on?");
+  assert.equal(page.url(), `${api.url}/`);
+  await page.reload();
+  const token = await page.evaluate(() => localStorage.getItem("perdure.token"));
+  await button(page, /^Account/).press("Enter");
+  await page.getByRole("menuitemradio", { name: "Dark" }).press("Enter");
+  assert.equal(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme), "dark");
+  await page.check();
+  await button(page, /^Account/).click();
+  await page.getByRole("menuitem", { name: "Sign out" }).click();
+  await page.getByLabel("Or paste an API key").waitFor();
+  assert.equal((await api.request("GET", "/v1/me", undefined, { authorization: `Bearer ${token}` })).status, 401);
+  await page.check();
+
+  await page.goto(link);
+  await page.getByText("This sign-in link has been used").waitFor();
+  const { id, key } = await api.post("/v1/keys", { userId: "ada" });
+  await page.getByLabel("Or paste an API key").fill(key);
+  await page.keyboard.press("Enter");
+  await button(page, "Account: ada").waitFor();
+  assert.ok(!(await page.evaluate(() => JSON.stringify(localStorage))).includes(key));
+  await api.request("DELETE", `/v1/keys/${id}`);
+  await page.getByLabel("Or paste an API key").waitFor();
+});
+
+test("a tool turn shows its reasoning, diff, file and timeline, and can be found, rewound and forked", async () => {
+  const { name, requests } = mock.script([
+    [thinks("A list is wanted."), call("write", { path: "list.txt", content: "milk\n" })],
+    call("edit", { path: "list.txt", oldText: "milk", newText: "oats" }),
+    "It is **written**.",
+  ]);
+  await using page = await browser.open();
+  await button(page, /^Model/).click();
+  await page.getByRole("menuitem", { name: "Another model…" }).click();
+  await page.getByPlaceholder("provider/model").fill(`chat/${name}`);
+  await page.keyboard.press("Enter");
+  await page.locator("[type=file]").setInputFiles({ name: "logo.png", mimeType: "image/png", buffer: png });
+  await button(page, "Remove logo.png").waitFor();
+  await say(page, "Write the groceries down");
+  await page.locator(".prose strong").getByText("written").waitFor();
+  assert.equal(requests[0].files.length, 1);
+  await page.waitForFunction(() => document.querySelector(".picture img")?.naturalWidth === 192);
+  await button(page, "Reasoning").click();
+  await shows(page, "A list is wanted.");
+  await button(page, /^Edit list/).click();
+  assert.deepEqual(await page.locator(".diff :is(del, ins)").allTextContents(), ["milk", "oats"]);
+  await box(page).fill("@li");
+  await page.getByRole("option", { name: "@list.txt" }).waitFor();
+  await box(page).press("Tab");
+  assert.equal(await box(page).inputValue(), "@list.txt ");
+  await say(page, "/fil");
+  await page.getByRole("complementary").getByText("list.txt").click();
+  await page.getByRole("complementary").getByText("oats").waitFor();
+  await page.check();
+
+  const address = page.url();
+  await page.getByRole("link", { name: "Show the run" }).click();
+  await page.getByRole("link", { name: "Temporal UI" }).waitFor();
+  assert.deepEqual(await page.locator(".spans strong").allTextContents(), [
+    `chat/${name}`,
+    "Write",
+    `chat/${name}`,
+    "Edit",
+    `chat/${name}`,
+  ]);
+  await page.check();
+  await eventually(async () => (await api.get("/v1/history/search?q=groceries")).items.length);
+  await page.keyboard.press("Control+k");
+  await page.getByRole("combobox", { name: "Search" }).fill("groceries");
+  await page.getByRole("option", { name: /groceries/ }).waitFor();
+  await page.keyboard.press("Enter");
+  await page.waitForURL(address);
+
+  await button(page, "Rewind to here and edit").click();
+  await button(page, "Rewind").click();
+  await shows(page, "No messages yet");
+  await page.getByText("1 file restored").waitFor();
+  assert.equal(await box(page).inputValue(), "Write the groceries down");
+  await button(page, "Undo").click();
+  await button(page, "Fork from here").click();
+  await page.waitForURL((url) => url.href !== address);
+  await shows(page, "It is written.");
+  await page.check();
+});
+
+test("a queued message steers when sent now, and stop ends the turn", async () => {
+  await using page = await chat([
+    ["Going north", never],
+    ["South it is", never],
+  ]);
+  await say(page, "Plan a trip");
+  await shows(page, "Going north");
+  await say(page, "Go south");
+  await button(page, "Send now").waitFor();
+  await page.check();
+  await button(page, "Send now").click();
+  await shows(page, "South it is");
+  assert.match(userTexts(page.session.requests[1]).at(-1), /Go south$/);
+  await button(page, "Stop").click();
+  await shows(page, "Stopped.");
+  assert.deepEqual(await page.locator(".bubble, .prose").allTextContents(), [
+    "Plan a trip",
+    "Going north",
+    "Go south",
+    "South it is",
+  ]);
+  await page.check();
+});
+
+test("on a phone, an approval is edited and allowed, a question answered, and a wait says until when", async () => {
+  const question = call("ask_user", { question: "Tell them?", choices: ["Yes", "No"] });
+  const limited = refuses(429, "Slow down", { "retry-after": "50" });
+  await using page = await chat([call("refund", { key: "\u202Eall" }), question, limited], phone);
+  await box(page).fill("Refund it");
+  await button(page, "Send").click();
+  await page.getByRole("form", { name: "Allow refund?" }).getByText("u202eall").waitFor();
+  await page.check();
+  await button(page, "Edit").click();
+  await page.getByLabel("Input, as JSON").fill('{ "key": "half" }');
+  await button(page, "Allow").click();
+  await page.getByRole("radio", { name: "No" }).check();
+  await page.check();
+  await button(page, "Answer").click();
+  await shows(page, /Waiting (to try again|for quota) until .*\d:\d\d/);
+  assert.equal(mock.toolRuns("half").length, 1);
+  assert.match(toolOutputs(page.session.requests[2]).at(-1), /No/);
+  await page.check();
+  await button(page, "Stop").click();
+  await shows(page, "Stopped.");
+});
+
+test("a reload in mid-answer loses nothing, and a lost connection shows and heals", async () => {
+  const [first, second] = [gate(), gate()];
+  await using page = await chat([["One, ", first.pass, "two, ", second.pass, "three."]]);
+  await say(page, "Count");
+  await shows(page, "One,");
+  await box(page).fill("Not sent yet");
+  await page.reload();
+  await shows(page, "One,");
+  assert.equal(await box(page).inputValue(), "Not sent yet");
+  first.open();
+  await shows(page, "One, two,");
+  await page.check();
+
+  await page.context().setOffline(true);
+  await shows(page, "Connection lost");
+  second.open();
+  await page.session.until("turn.ended");
+  await page.context().setOffline(false);
+  await button(page, "Copy the answer").waitFor();
+  await page.getByText("Connection lost").waitFor({ state: "hidden" });
+  assert.deepEqual(await answers(page), ["One, two, three."]);
+  assert.deepEqual(
+    page.errors.filter((error) => !error.includes("ERR_INTERNET_DISCONNECTED")),
+    [],
+  );
+});
+
+test("a batch is a graph that follows its tasks, and its end is notified", async () => {
+  const held = gate();
+  const model = (reply) => `chat/${mock.script([reply]).name}`;
+  await using page = await chat(["All done"], { colorScheme: "dark", permissions: ["notifications"] });
+  await button(page, /^Account/).click();
+  await page.getByRole("menuitem", { name: "Turn notifications on" }).click();
+  const tasks = [
+    { key: "gather", prompt: "Gather", model: model([held.pass, "Three facts"]) },
+    { key: "report", prompt: "Report", model: model("A report"), dependsOn: ["gather"] },
+  ];
+  await api.post("/v1/batches", { sessionId: page.session.id, tasks });
+  await page.getByRole("link", { name: /Subagents/ }).click();
+  await button(page, /^gather Running/).waitFor();
+  await button(page, /^report Queued/).waitFor();
+  assert.equal(await page.locator(".graph path").count(), 1);
+  await page.check();
+  held.open();
+  await button(page, /^report Completed/).click();
+  await shows(page, "A report");
+  const notified = () =>
+    page.evaluate(async () => (await (await navigator.serviceWorker.ready).getNotifications()).map(({ data }) => data));
+  await eventually(async () => (await notified()).includes(`/chat/${page.session.id}`));
+  await page.getByRole("navigation").getByRole("link", { name: "Runs" }).click();
+  await shows(page, "Task · report");
+  await page.check();
+});
+
+test("hostile Markdown, tool output and files stay text, and load nothing", async (t) => {
+  const hits = [];
+  const remote = createServer((request, response) => (hits.push(request.url), response.end(png)));
+  await once(remote.listen(0, "127.0.0.1"), "listening");
+  t.after(() => (remote.closeAllConnections(), remote.close()));
+  const url = `http://127.0.0.1:${remote.address().port}`;
+  const markup = `<img src="${url}/tag" onerror="window.ran=1"><script>window.ran=1</script>`;
+  const hostile = [
+    markup,
+    `Inline <iframe src="${url}/frame"></iframe> &lt;b&gt; <style>body{background:url(/css)}</style>`,
+    "[a](javascript:window.ran=1) [b](JaVa&#83;cript:window.ran=1) [c](data:text/html,x) [d](/v1/keys) <javascript:ran=1>",
+    `![Chart](${url}/image?secret)`,
+    `\`\`\`"><b>\n${markup}\n\`\`\``,
+  ].join("\n\n");
+  const bombs = [
+    `${"*a **a ".repeat(2000)}b${" a** a*".repeat(2000)}`,
+    `${"> ".repeat(5000)}deep`,
+    `${"|a".repeat(3000)}\n${"|-".repeat(3000)}\n${"x\n".repeat(3000)}`,
+  ];
+  mock.onTool(markup, () => markup);
+  await using page = await chat([call("look", { key: markup }), hostile, ...bombs]);
+  await page.session.ask([
+    { type: "text", text: markup },
+    { type: "file", name: "page.html", mediaType: "text/html", data: btoa(markup) },
+  ]);
+  await api.request("PATCH", `/v1/sessions/${page.session.id}`, { title: markup });
+  await button(page, /^look/).click();
+  await page.locator("h1").getByText(markup).waitFor();
+  await shows(page, "</iframe> <b> <style>");
+  assert.equal(await page.locator(".bubble").textContent(), markup);
+  assert.equal(await page.locator("#main :is(img, script, iframe, style, b)").count(), 0);
+  assert.deepEqual(await page.locator(".prose a").evaluateAll((links) => links.map(({ href }) => href)), [
+    `${url}/image?secret`,
+  ]);
+  const [saved] = await Promise.all([page.waitForEvent("download"), button(page, /^page\.html/).click()]);
+  assert.equal(saved.suggestedFilename(), "page.html");
+  await page.check();
+  assert.deepEqual([hits, await page.evaluate(() => window.ran)], [[], undefined]);
+  await page.getByRole("link", { name: /Chart/ }).click();
+  await eventually(() => hits.includes("/image?secret"));
+
+  await page.bringToFront();
+  for (const _ of bombs) await page.session.ask("More");
+  await eventually(async () => (await answers(page)).at(-1) === bombs.at(-1));
+  assert.deepEqual((await answers(page)).slice(1), bombs);
+  assert.deepEqual(page.errors, []);
+});
+
+test("the app is served compressed, cached and behind its policy", async () => {
+  const get = (path, headers) => fetch(api.url + path, { headers });
+  const page = await get("/runs", { accept: "text/html" });
+  assert.match(
+    page.headers.get("content-security-policy"),
+    /default-src 'none'; script-src 'self';.* img-src 'self' blob:;/,
+  );
+  assert.equal((await get("/", { "if-none-match": page.headers.get("etag") })).status, 304);
+  const { headers } = await get(/src="(.+?)"/.exec(await page.text())[1], { "accept-encoding": "br" });
+  assert.deepEqual(
+    [headers.get("content-encoding"), headers.get("cache-control")],
+    ["br", "public, max-age=31536000, immutable"],
+  );
+  assert.equal((await (await get("/manifest.webmanifest")).json()).display, "standalone");
+  for (const path of ["/assets/none.js", "/assets/..%2F..%2Fpages.ts", "/main.tsx"])
+    assert.equal((await get(path)).status, 404);
+  assert.equal((await get("/v1/nothing", { accept: "text/html" })).status, 404);
+});
+
+test("a missing chat says so, and with no provider the start page says how to add one", async () => {
+  perdure.writeConfig({
+    providers: Object.fromEntries(
+      ["chat", "anthropic", "gemini", "responses", "bedrock", "ollama"].map((name) => [name]),
+    ),
+    routing: {},
+  });
+  await eventually(async () => !(await api.get("/v1/choices")).hasProvider);
+  await using page = await browser.open();
+  await shows(page, "Connect a model");
+  await page.check();
+  await say(page, "Hello");
+  await shows(page, "offline demo model");
+  await page.goto(`/chat/${crypto.randomUUID()}`);
+  await shows(page, "Not found");
+});
