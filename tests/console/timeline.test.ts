@@ -17,7 +17,7 @@ test("whenever the transcript was read, it and the draft are a prefix of the ans
     assert.ok(own.startsWith(draft));
     if (seenTo >= events.length) assert.equal(draft, own);
   };
-  fc.assert(fc.property(steps, fc.nat(20), fc.nat(20), holds), options);
+  return fc.assert(fc.property(steps, fc.nat(20), fc.nat(20), holds), options);
 });
 
 test("reads after growth, rewinds and paging always add up to an end of the conversation", () => {
@@ -36,5 +36,5 @@ test("reads after growth, rewinds and paging always add up to an end of the conv
       assert.deepEqual([known.items, known.nextCursor], [chain.slice(start), chain[start - 1]?.id ?? null]);
     }
   };
-  fc.assert(fc.property(fc.array(change), holds), options);
+  return fc.assert(fc.property(fc.array(change), holds), options);
 });

@@ -61,11 +61,7 @@ function Dock({ session, showFiles }: { session: Session; showFiles: () => void 
 
 export function Chat({ id }: { id: string }) {
   const conversation = useMemo(() => createConversation(id), [id]);
-  const { data: session, refetch } = useGet(
-    "/v1/sessions/{id}",
-    { params: { id } },
-    { every: ({ title }) => !title && 3000 },
-  );
+  const { data: session, refetch } = useGet("/v1/sessions/{id}", { params: { id } }, { every: 5000 });
   const [files, setFiles] = useState(false);
   const [tries, setTries] = useState(0);
   // A browser has six connections to a host, so a tab that is out of view gives its stream up.

@@ -50,7 +50,9 @@ export function Composer({ session, commands = [], onSend, onStop, ...choices }:
     setAttached([]);
   }
   function take(event: Event, data: DataTransfer | null) {
-    if (data?.files.length) (event.preventDefault(), add.run([...data.files]));
+    if (!data?.files.length) return;
+    event.preventDefault();
+    add.run([...data.files]);
   }
   const plan = {
     name: "plan",

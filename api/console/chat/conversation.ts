@@ -87,7 +87,7 @@ export function createConversation(id: string) {
     active: computed(() => transcript.value?.turns.find(({ status }) => status === "running" || status === "waiting")),
     sync,
     follow,
-    async readOlder() {
+    readOlder: async () => {
       const older = await read({ cursor: transcript.value!.nextCursor! });
       transcript.value = withOlder(transcript.value!, older);
     },

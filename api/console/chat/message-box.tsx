@@ -23,7 +23,9 @@ export function MessageBox({ text, placeholder, session, commands, onEnter, onEs
   const [moves, setMoves] = useState(0);
   const { word, options } = useCompletions(text.value.slice(0, caret), commands, session);
   const chosen = ((moves % options.length) + options.length) % options.length;
-  useEffect(() => void (touch.matches || box.current!.focus()), []);
+  useEffect(() => {
+    if (!touch.matches) box.current!.focus();
+  }, []);
 
   function changed() {
     text.value = box.current!.value;
@@ -83,7 +85,9 @@ export function MessageBox({ text, placeholder, session, commands, onEnter, onEs
         onBlur={() => setCaret(0)}
         onKeyDown={(event) => {
           const action = !event.isComposing && actionOf(event);
-          if (action) (event.preventDefault(), action());
+          if (!action) return;
+          event.preventDefault();
+          action();
         }}
       />
     </>

@@ -43,7 +43,9 @@ function Shell() {
   const [searching, setSearching] = useState(false);
   useShortcuts(() => setSearching(true));
   useNews();
-  useEffect(() => void (narrow.matches && (sidebarOpen.value = false)), [location]);
+  useEffect(() => {
+    if (narrow.matches) sidebarOpen.value = false;
+  }, [location]);
   return (
     <div class="shell">
       <a class="skip button primary" href="#main">

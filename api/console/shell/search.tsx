@@ -40,8 +40,10 @@ export function Search({ onClose }: { onClose: () => void }) {
     const hit = hits[chosen];
     if (!hit || event.isComposing || !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
     event.preventDefault();
-    if (event.key === "Enter") (onClose(), navigate(`/chat/${hit.sessionId}`));
-    else setChosen((chosen + (event.key === "ArrowUp" ? hits.length - 1 : 1)) % hits.length);
+    if (event.key !== "Enter")
+      return setChosen((chosen + (event.key === "ArrowUp" ? hits.length - 1 : 1)) % hits.length);
+    onClose();
+    navigate(`/chat/${hit.sessionId}`);
   }
   return (
     <Dialog title="Search your chats" wide onClose={onClose}>

@@ -14,7 +14,9 @@ export function useShortcuts(search: () => void): void {
     function onKey(event: KeyboardEvent) {
       const action =
         (event.ctrlKey || event.metaKey) && actions[(event.shiftKey ? "shift+" : "") + event.key.toLowerCase()];
-      if (action) (event.preventDefault(), action());
+      if (!action) return;
+      event.preventDefault();
+      action();
     }
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);

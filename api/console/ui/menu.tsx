@@ -31,7 +31,9 @@ export function Menu({ label, groups, class: more = "", children }: Props) {
     const at = all.indexOf(document.activeElement as HTMLButtonElement);
     const to = { ArrowDown: (at + 1) % all.length, ArrowUp: at - 1, Home: 0, End: -1 }[event.key];
     if (event.key === "Tab") list.current!.hidePopover();
-    if (to !== undefined) (event.preventDefault(), all.at(to)?.focus());
+    if (to === undefined) return;
+    event.preventDefault();
+    all.at(to)?.focus();
   }
   const item = ({ label: text, detail, icon: Icon, checked, danger, run }: MenuItem) => (
     <button
