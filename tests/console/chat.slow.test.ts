@@ -141,6 +141,21 @@ test("a queued message steers when sent now, and stop ends the turn", async () =
   await page.check();
 });
 
+test("a failed turn says why, and is tried again with its attachment", async () => {
+  await using page = await chat([refuses(401), "Read it"]);
+  await page
+    .locator("[type=file]")
+    .setInputFiles({ name: "a.ts", mimeType: "video/mp2t", buffer: Buffer.from("let answer = 42") });
+  await button(page, "Remove a.ts").waitFor();
+  await say(page, "Read this");
+  await shows(page, "did not accept the configured credentials");
+  await button(page, "Try again").click();
+  await shows(page, "Read it");
+  assert.equal(await page.locator(".bubble").count(), 1);
+  assert.match(JSON.stringify(page.session.requests[1].body), /let answer = 42/);
+  await page.check();
+});
+
 test("on a phone, an approval is edited and allowed, a question answered, and a wait says until when", async () => {
   const question = call("ask_user", { question: "Tell them?", choices: ["Yes", "No"] });
   const limited = refuses(429, "Slow down", { "retry-after": "50" });
@@ -188,6 +203,27 @@ test("a reload in mid-answer loses nothing, and a lost connection shows and heal
     page.errors.filter((error) => !error.includes("ERR_INTERNET_DISCONNECTED")),
     [],
   );
+});
+
+test("a long chat opens at its end, and keeps the reader's place as earlier messages load", async () => {
+  const session = await perdure.session([]);
+  await perdure.sql`
+    select append_message(${session.id}, null, 'assistant', null, json_build_array(json_build_object('type', 'text', 'text', 'Line ' || n)))
+    from generate_series(1, 100) n`;
+  await using page = await browser.open(`/chat/${session.id}`);
+  const inView = (text) =>
+    page.getByText(text, { exact: true }).evaluate((line) => {
+      const { top } = line.getBoundingClientRect();
+      return top > 0 && top < innerHeight;
+    });
+  await eventually(() => inView("Line 100"));
+  assert.equal((await answers(page)).length, 60);
+  await page.getByRole("region", { name: "Conversation" }).press("Home");
+  await eventually(async () => (await answers(page)).length === 100);
+  assert.ok(await inView("Line 41"));
+  await button(page, "Go to the latest message").click();
+  await eventually(() => inView("Line 100"));
+  assert.deepEqual(page.errors, []);
 });
 
 test("a batch is a graph that follows its tasks, and its end is notified", async () => {

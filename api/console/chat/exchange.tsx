@@ -1,4 +1,4 @@
-import { Activity, Brain, CircleAlert, GitBranch, Inbox, Undo2 } from "lucide-preact";
+import { Activity, Brain, CircleAlert, GitBranch, Inbox, RotateCw, Undo2 } from "lucide-preact";
 import { memo } from "preact/compat";
 import { Link } from "wouter-preact";
 import type { Message } from "../../client/index.ts";
@@ -8,7 +8,7 @@ import { CopyButton, IconButton } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { StoredFile } from "../ui/stored-file.tsx";
 import { useConversation } from "./conversation.ts";
-import { useRewind } from "./rewind.tsx";
+import { useRetry, useRewind } from "./rewind.tsx";
 import { useFork } from "./session-menu.tsx";
 import { type Exchange, isOpen, type TurnState } from "./timeline.ts";
 import { ToolCall } from "./tool-call.tsx";
@@ -64,13 +64,33 @@ export function Sent({ message, first }: { message: Message; first?: boolean }) 
   );
 }
 
-function Actions({ turnId, messages, turn }: Exchange & { turn?: TurnState }) {
+interface Props extends Exchange {
+  turn?: TurnState;
+  last: boolean;
+}
+
+function Actions({ turnId, messages, turn, last }: Props) {
   const fork = useFork(useConversation().id);
+  const retry = useRetry();
+  const me = useMe();
+  // Asking again would run a turn's tools again.
+  const repeatable =
+    last &&
+    messages.every(({ role, author }) => role === "assistant" || (role === "user" && author === me?.userId)) &&
+    messages[0]!.role === "user";
   const answers = messages.filter(({ role }) => role === "assistant");
   const text = answers.flatMap((each) => each.text || []).join("\n\n");
   return (
     <div class="actions">
       {text && <CopyButton text={text} label="Copy the answer" />}
+      {turnId && repeatable && (
+        <IconButton
+          label="Try again"
+          icon={RotateCw}
+          busy={retry.busy}
+          onClick={() => retry.run({ turnId, messages })}
+        />
+      )}
       {turnId && <IconButton label="Fork from here" icon={GitBranch} onClick={() => fork.run(turnId)} />}
       {turn && (
         <Link
@@ -89,7 +109,7 @@ function Actions({ turnId, messages, turn }: Exchange & { turn?: TurnState }) {
 
 /** One turn: what was asked, the steps of the answer, and how it ended. */
 export const ExchangeView = memo(
-  ({ turnId, messages, turn }: Exchange & { turn?: TurnState }) => {
+  ({ turnId, messages, turn, last }: Props) => {
     const results = new Map(
       messages.flatMap(({ parts }) =>
         parts.flatMap((part) => (part.type === "tool_result" ? [[part.callId, part] as const] : [])),
@@ -119,7 +139,7 @@ export const ExchangeView = memo(
           </p>
         )}
         {over && (turnId || messages[0]!.role === "assistant") && (
-          <Actions turnId={turnId} messages={messages} turn={turn} />
+          <Actions turnId={turnId} messages={messages} turn={turn} last={last} />
         )}
       </article>
     );
@@ -128,5 +148,6 @@ export const ExchangeView = memo(
   (before, after) =>
     before.messages.length === after.messages.length &&
     before.messages.at(-1)!.id === after.messages.at(-1)!.id &&
+    before.last === after.last &&
     before.turn?.status === after.turn?.status,
 );

@@ -1,3 +1,4 @@
+import type { Message } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useAction } from "../data/queries.ts";
 import { ask } from "../ui/dialog.tsx";
@@ -37,5 +38,24 @@ export function useRewind() {
         : "",
     ];
     toast(report.join(" ").trim(), { action: { label: "Undo", run: () => undo.run() } });
+  });
+}
+
+/** Sends a turn's messages again, in place of that turn. */
+export function useRetry() {
+  const { id } = useConversation();
+  const params = { id };
+  return useAction(async ({ turnId, messages }: { turnId: string; messages: Message[] }) => {
+    const content = messages
+      .flatMap(({ role, parts }) => (role === "user" ? parts : []))
+      .filter((part) => part.type === "file" || part.type === "text")
+      .map((part) =>
+        part.type === "file" ? { type: "document", id: part.blobId } : { type: "text", text: part.text },
+      );
+    await api.post("/v1/sessions/{id}/rewind", { params, body: { turnId, files: false } });
+    await api.send(id, content).catch(async (error: unknown) => {
+      await api.post("/v1/sessions/{id}/rewind/undo", { params });
+      throw error;
+    });
   });
 }

@@ -24,7 +24,13 @@ export function SessionMenu({ session }: { session: Session }) {
   async function rename() {
     const fields = (
       <Field label="Title">
-        <input name="title" required maxLength={500} defaultValue={session.title ?? ""} />
+        <input
+          name="title"
+          required
+          maxLength={500}
+          defaultValue={session.title ?? ""}
+          onFocus={({ currentTarget }) => currentTarget.select()}
+        />
       </Field>
     );
     const given = await ask({ title: "Rename the chat", action: "Rename", fields });

@@ -19,9 +19,9 @@ function useStickToEnd() {
   useLayoutEffect(() => {
     const box = scroller.current!;
     let top = 0;
+    const atEnd = () => box.scrollHeight - box.scrollTop - box.clientHeight < 24;
     box.addEventListener("scroll", () => {
-      const atEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 24;
-      stuck.current = atEnd || (stuck.current && box.scrollTop >= top);
+      stuck.current = atEnd() || (stuck.current && box.scrollTop >= top);
       top = box.scrollTop;
       setAway(!stuck.current);
     });
@@ -29,7 +29,7 @@ function useStickToEnd() {
     box.addEventListener("click", ({ target }) => {
       if ((target as Element).closest(".fold > button")) stuck.current = box.scrollHeight <= box.clientHeight;
     });
-    const sizes = new ResizeObserver(() => stuck.current && toEnd());
+    const sizes = new ResizeObserver(() => (stuck.current ? toEnd() : setAway(!atEnd())));
     for (const element of [box, box.firstElementChild!]) sizes.observe(element);
     return () => sizes.disconnect();
   }, []);
@@ -91,7 +91,11 @@ export function Thread() {
           {shown.length + batches.length === 0 && !activeId && <Empty icon={MessageCircle} title="No messages yet" />}
           {exchanges.map((exchange) => (
             <Fragment key={exchange.messages[0]!.id}>
-              <ExchangeView {...exchange} turn={turnsById.get(exchange.turnId ?? "")} />
+              <ExchangeView
+                {...exchange}
+                last={exchange === exchanges.at(-1) && !activeId}
+                turn={turnsById.get(exchange.turnId ?? "")}
+              />
               {cards(exchange)}
             </Fragment>
           ))}

@@ -1,6 +1,6 @@
 // Markdown becomes elements and text nodes, never HTML, so there is nothing to sanitise.
 import "./text.css";
-import { ExternalLink, Image } from "lucide-preact";
+import { Circle, CircleCheck, ExternalLink, Image } from "lucide-preact";
 import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { memo } from "preact/compat";
@@ -69,7 +69,7 @@ function one(token: MarkedToken): ComponentChildren {
     case "list_item":
       return <li class={token.task ? "task" : undefined}>{all(token.tokens)}</li>;
     case "checkbox":
-      return <input type="checkbox" checked={token.checked} disabled aria-label={token.checked ? "Done" : "To do"} />;
+      return token.checked ? <CircleCheck role="img" aria-label="Done" /> : <Circle role="img" aria-label="To do" />;
     case "link": {
       const url = outside(token.href);
       return url ? <a {...away(url)}>{all(token.tokens)}</a> : all(token.tokens);
