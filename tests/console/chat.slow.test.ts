@@ -218,7 +218,7 @@ test("a long chat opens at its end, and keeps the reader's place as earlier mess
     });
   await eventually(() => inView("Line 100"));
   assert.equal((await answers(page)).length, 60);
-  await page.getByRole("region", { name: "Conversation" }).press("Home");
+  await page.getByRole("region", { name: "Conversation" }).evaluate((region) => region.scrollTo(0, 0));
   await eventually(async () => (await answers(page)).length === 100);
   assert.ok(await inView("Line 41"));
   await button(page, "Go to the latest message").click();
