@@ -1,0 +1,68 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { runningProcess } from "../../../infra/embedded/process-record.ts";
+import { freePort } from "../../support/environment.ts";
+import { startPerdure } from "../../support/perdure.ts";
+
+/** API replicas and workers on embedded services, and the harm that can come to them. */
+export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
+  const perdure = await startPerdure({
+    embedded: true,
+    worker: false,
+    config: {
+      routing: { priority: ["chat/mixed"], fallbacks: [] },
+      limits: { modelAttempts: 10, requestsPerMinute: 1_000_000 },
+    },
+  });
+  const member = async (start) => ({ start, process: await start() });
+  const ports = await Promise.all(Array.from({ length: replicas }, freePort));
+  const pools = {
+    api: await Promise.all(ports.map((port) => member(() => perdure.addApi({ PERDURE_PORT: String(port) })))),
+    worker: await Promise.all(Array.from({ length: workers }, () => member(perdure.addWorker))),
+  };
+  const harms = [];
+
+  async function freeze({ process }, meanwhile) {
+    process.child.kill("SIGSTOP");
+    await meanwhile();
+    process.child.kill("SIGCONT");
+  }
+  async function replace(victim) {
+    await victim.process.kill();
+    victim.process = await victim.start();
+  }
+  const crash = (service, signal) => () => {
+    const pid = runningProcess(perdure.home, service);
+    if (pid) process.kill(pid, signal);
+  };
+  const faults = {
+    "kill a worker": () => replace(random.pick(pools.worker)),
+    "freeze a worker": () => freeze(random.pick(pools.worker), () => sleep(random.between(1000, 9000))),
+    "kill an API": () => replace(random.pick(pools.api)),
+    "freeze an API": () => freeze(random.pick(pools.api), () => sleep(random.between(1000, 5000))),
+    "crash Postgres": crash("postgres", "SIGQUIT"),
+    "kill Temporal": crash("temporal", "SIGKILL"),
+  };
+
+  return {
+    perdure,
+    urls: pools.api.map(({ process }) => process.url),
+    workers: pools.worker,
+    members: () => Object.values(pools).flat(),
+    harms,
+    hasDoneEveryHarm: () => harms.length >= Object.keys(faults).length,
+    freeze,
+    /** Does each kind of harm once, in a random order, and then again, until `isOver`. */
+    async torment(isOver) {
+      while (!isOver()) {
+        for (const name of Object.keys(faults).toSorted(() => random.next() - 0.5)) {
+          await sleep(random.between(1000, 4000));
+          if (isOver()) return;
+          const from = Date.now();
+          await faults[name]();
+          harms.push({ name, from, to: Date.now() });
+        }
+      }
+    },
+    [Symbol.asyncDispose]: perdure.close,
+  };
+}
