@@ -56,7 +56,7 @@ export function openApiDocument(routes: readonly Route[]): object {
         : body && { content: content(convert(body, "input")) },
       responses: {
         [status]: {
-          description: "Success",
+          description: status < 400 ? "Success" : "The only answer",
           content: status === 204 ? undefined : content(returns ? convert(returns, "output") : {}, mediaType),
         },
         default: { description: "An error", content: content(convert(errorBody, "output")) },

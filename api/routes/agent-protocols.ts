@@ -22,6 +22,7 @@ export const agentProtocolRoutes = [
     method: "get",
     path: "/v1/mcp",
     summary: "Answers 405, which tells an MCP client that the server sends nothing unasked",
+    status: 405,
     refuse: refuseAsRpc,
     handle: async () => null,
     respond: (_, { http }) =>
