@@ -1,29 +1,21 @@
-import type { DraftRef, StepRef, TurnRef } from "../schema/workflow.ts";
+import type { DraftRef } from "../schema/workflow.ts";
 import { automationActivities } from "./automations/fire.ts";
 import { deliveryActivities } from "./delivery/attempt.ts";
 import { batchActivities } from "./delegation/batch-activities.ts";
 import type { Dependencies } from "./dependencies.ts";
-import { longRunning } from "./long-running.ts";
+import { LongRunning } from "./long-running.ts";
 import { writeDraft } from "./routing/mixture/write-draft.ts";
-import { runTool } from "./tools/run-tool.ts";
 import { modelBookkeeping } from "./turn/await-model.ts";
 import { bookkeeping } from "./turn/bookkeeping.ts";
-import { callModel } from "./turn/call-model.ts";
 import { upkeepActivities } from "./upkeep/activities.ts";
+import type { turnActivities } from "./turn/head-start.ts";
 
-export const createActivities = (deps: Dependencies) => ({
-  callModel: longRunning(
-    ({ turnId, step }: StepRef) => `${turnId}/${step}`,
-    (ref) => callModel(deps, ref),
-  ),
-  writeDraft: longRunning(
+export const createActivities = (deps: Dependencies, turns: ReturnType<typeof turnActivities>) => ({
+  ...turns.activities,
+  writeDraft: new LongRunning(
     ({ turnId, member }: DraftRef) => `${turnId}/${member}`,
-    (ref) => writeDraft(deps, ref),
-  ),
-  runTool: longRunning(
-    ({ callId }: TurnRef & { callId: string }) => callId,
-    (ref) => runTool(deps, ref),
-  ),
+    (ref, attempt) => writeDraft(deps, ref, attempt),
+  ).activity,
   ...automationActivities(deps),
   ...deliveryActivities(deps),
   ...upkeepActivities(deps),

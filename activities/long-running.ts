@@ -1,33 +1,70 @@
+import { randomInt } from "node:crypto";
 import { ApplicationFailure, Context } from "@temporalio/activity";
 import { log } from "../infra/log.ts";
 import { isFenced } from "../infra/postgres/errors.ts";
 import type { Superseded, TurnRef } from "../schema/workflow.ts";
 import { heartbeatEveryMs } from "../temporal.config.ts";
 
-/**
- * Wraps a model or tool call. It heartbeats, and keeps errors' text, which may quote content, out of the history.
- * When Temporal gave up on an attempt that is still running in this process, the next attempt waits for that one.
- */
-export function longRunning<Ref extends TurnRef, Outcome>(
-  keyOf: (ref: Ref) => string,
-  work: (ref: Ref) => Promise<Outcome>,
-): (ref: Ref) => Promise<Outcome | Superseded> {
-  const running = new Map<string, Promise<Outcome>>();
-  return async (ref) => {
+export interface Attempt {
+  /** Of two attempts at the same work, the one with the higher claim may write. */
+  claim: number;
+  /** Aborts when the worker shuts down, and not when Temporal merely gives up on the attempt: its claim decides that. */
+  shutdown: AbortSignal;
+}
+
+/** After this, an activity that comes late finds the outcome in the journal. */
+const keepUnclaimedMs = 10_000;
+
+/** The model or tool calls of one kind that this process is running. */
+export class LongRunning<Ref extends TurnRef, Outcome> {
+  readonly #runs = new Map<string, { outcome: Promise<Outcome>; shutdown: AbortController }>();
+  readonly #keyOf: (ref: Ref) => string;
+  readonly #work: (ref: Ref, attempt: Attempt) => Promise<Outcome>;
+
+  constructor(keyOf: (ref: Ref) => string, work: (ref: Ref, attempt: Attempt) => Promise<Outcome>) {
+    this.#keyOf = keyOf;
+    this.#work = work;
+  }
+
+  get size(): number {
+    return this.#runs.size;
+  }
+
+  #join(ref: Ref, claim: number) {
+    const key = this.#keyOf(ref);
+    if (!this.#runs.has(key)) {
+      const shutdown = new AbortController();
+      this.#runs.set(key, { shutdown, outcome: this.#work(ref, { claim, shutdown: shutdown.signal }) });
+    }
+    const run = this.#runs.get(key)!;
+    return { ...run, forget: () => this.#runs.get(key) === run && this.#runs.delete(key) };
+  }
+
+  /** Begins the work of an activity that is on its way. Its claim is below that of any activity. Never rejects. */
+  async beginEarly(ref: Ref): Promise<Outcome | undefined> {
+    const { outcome, forget } = this.#join(ref, randomInt(1, 2 ** 31));
+    return outcome.catch(() => undefined).finally(() => setTimeout(forget, keepUnclaimedMs).unref());
+  }
+
+  /**
+   * Heartbeats, and keeps errors' text, which may quote content, out of the history. Work that is under way here,
+   * begun early or by an attempt that Temporal gave up on, is waited for and not begun again.
+   */
+  readonly activity = async (ref: Ref): Promise<Outcome | Superseded> => {
     const context = Context.current();
     using _heartbeats = setInterval(() => context.heartbeat(), heartbeatEveryMs);
-    const key = keyOf(ref);
-    if (!running.has(key))
-      running.set(
-        key,
-        work(ref).finally(() => running.delete(key)),
-      );
+    const { outcome, shutdown, forget } = this.#join(ref, context.info.currentAttemptScheduledTimestampMs);
+    context.cancellationSignal.addEventListener("abort", () => {
+      if (context.cancellationDetails?.workerShutdown) shutdown.abort();
+    });
     try {
-      return await running.get(key)!;
+      return await outcome;
     } catch (error) {
       if (isFenced(error)) return { kind: "superseded" };
       log.error({ sessionId: ref.sessionId, turnId: ref.turnId, err: error }, `${context.info.activityType} failed`);
       throw ApplicationFailure.create({ type: "Internal", message: "The worker's log has the cause." });
+    } finally {
+      forget();
     }
   };
 }

@@ -7,11 +7,13 @@ import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { loadProvider } from "../activities/providers/load-provider.ts";
 import { traceActivities } from "../activities/telemetry/trace-activities.ts";
+import { turnActivities } from "../activities/turn/head-start.ts";
 import type { Backend } from "../infra/backend.ts";
 import { log } from "../infra/log.ts";
 import { repeat } from "../infra/repeat.ts";
 import { SetupError } from "../infra/settings.ts";
 import { announceWorker } from "../infra/telemetry/live-workers.ts";
+import { tracing } from "../infra/telemetry/tracing.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { workerOptions } from "../temporal.config.ts";
 import { workflowBundle } from "./workflow-bundle.ts";
@@ -61,7 +63,10 @@ export async function prepareWorker(home: string) {
       ...Object.values(config.providers).map(({ protocol }) => loadProvider(protocol)),
     ]);
     const { namespace, taskQueue } = backend.temporal;
-    const activities = traceActivities(createActivities(deps));
+    const presence = announceWorker(backend.db);
+    // A call's span belongs inside its activity's.
+    const turns = turnActivities(deps, () => !tracing && presence.isAlone());
+    const activities = traceActivities(createActivities(deps, turns));
     const worker = await Worker.create({
       ...workerOptions,
       connection,
@@ -73,16 +78,15 @@ export async function prepareWorker(home: string) {
     const stopped = worker.run();
     const stopSweeping = repeat("Sweeping checkpoints", sweepEveryMs, () => sweepCheckpoints(backend.db.sql, home));
     const stopBackgroundWork = startBackgroundWork(backend);
-    const stopAnnouncing = announceWorker(backend.db.sql);
-    const plain = { ...backend.link };
-    Object.assign(backend.link, { client, eager: true });
+    const plain = { ...backend.link, onStarted: undefined };
+    Object.assign(backend.link, { client, eager: true, onStarted: turns.beginTurn });
 
     return {
       stopped,
       async stop() {
         Object.assign(backend.link, plain);
         worker.shutdown();
-        await Promise.all([stopped, stopSweeping(), stopBackgroundWork(), stopAnnouncing()]);
+        await Promise.all([stopped, stopSweeping(), stopBackgroundWork(), presence.stop()]);
         await Promise.all([connection.close(), deps.mcp.stop()]);
       },
     };

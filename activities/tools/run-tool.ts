@@ -1,4 +1,3 @@
-import { activityInfo } from "@temporalio/activity";
 import { log } from "../../infra/log.ts";
 import type { Query } from "../../infra/postgres/connect.ts";
 import { changeSession } from "../../infra/postgres/db.ts";
@@ -9,6 +8,7 @@ import { changeTurn, turnState } from "../../infra/stores/turn-state.ts";
 import type { CallOutcome, TurnRef } from "../../schema/workflow.ts";
 import { checkpointCutOff } from "../checkpoints/checkpointed.ts";
 import type { Dependencies } from "../dependencies.ts";
+import type { Attempt } from "../long-running.ts";
 import { higherRisk } from "../permissions/check-permission.ts";
 import { clearCall } from "../permissions/clear-call.ts";
 import { turnTools } from "../profiles/equip.ts";
@@ -28,11 +28,14 @@ const withEdit = (result: CallResult, input: object): CallResult => ({
 });
 
 /** Brings one journalled call to its result, or to the approval that it waits for. */
-export async function runTool(deps: Dependencies, ref: TurnRef & { callId: string }): Promise<CallOutcome> {
+export async function runTool(
+  deps: Dependencies,
+  ref: TurnRef & { callId: string },
+  { claim }: Attempt,
+): Promise<CallOutcome> {
   const { db } = deps;
   const { sql } = db;
   const { sessionId, turnId, callId } = ref;
-  const claim = activityInfo().currentAttemptScheduledTimestampMs;
   using watch = watchTurn(db, ref);
 
   const [[state], [call]] = await patiently(() =>

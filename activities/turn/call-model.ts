@@ -1,5 +1,4 @@
 import { randomUUID } from "node:crypto";
-import { Context } from "@temporalio/activity";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { dropRequest, redirectRequest } from "../../infra/stores/model-requests.ts";
@@ -7,6 +6,7 @@ import { recordPrompt } from "../../infra/stores/prompts.ts";
 import type { StepOutcome, StepRef } from "../../schema/workflow.ts";
 import { handOver } from "../delegation/hand-over.ts";
 import type { Dependencies } from "../dependencies.ts";
+import type { Attempt } from "../long-running.ts";
 import { limitsFor } from "../profiles/equip.ts";
 import { ModelError } from "../providers/failure.ts";
 import { routeTurn } from "../routing/adaptive/route-turn.ts";
@@ -21,16 +21,13 @@ import { spentBudget } from "./budget.ts";
 import { commitStep, storedOutcome } from "./commit-step.ts";
 import { failAttempt } from "./fail-attempt.ts";
 import { routeStep } from "./route-step.ts";
-import { shutdownSignal } from "./shutdown-signal.ts";
 import { watchTurn } from "./watch-turn.ts";
 
 /** One attempt at one step: takes up waiting input, picks a model, has it answer and commits the result. */
-export async function callModel(deps: Dependencies, ref: StepRef): Promise<StepOutcome> {
+export async function callModel(deps: Dependencies, ref: StepRef, { claim, shutdown }: Attempt): Promise<StepOutcome> {
   const { db } = deps;
   const { sessionId, turnId, step } = ref;
-  const claim = Context.current().info.currentAttemptScheduledTimestampMs;
   const attempt = { sessionId, turnId, step, claim, writer: `${turnId}/${step}/${claim}` };
-  const shutdown = shutdownSignal();
   using watch = watchTurn(db, ref);
 
   const config = deps.config.current;

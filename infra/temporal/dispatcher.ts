@@ -27,6 +27,8 @@ export interface Dispatcher extends BatchDispatcher {
 export interface TemporalLink {
   client: Client;
   eager: boolean;
+  /** Lets the worker begin the first step without waiting for its activity. */
+  onStarted?: (turn: TurnInput) => void;
 }
 
 export const withDeadline = <T>({ client }: TemporalLink, call: (client: Client) => Promise<T>): Promise<T> =>
@@ -58,22 +60,24 @@ export function createDispatcher(
     ...batchDispatcher(attempt, taskQueue),
     start(turn) {
       const { turnId, sessionId, userId, agent } = turn;
-      return attempt(turnId, WorkflowExecutionAlreadyStartedError, (client) =>
-        client.workflow.start("turn", {
+      const input = { sessionId, turnId, model: expectedModel(turn) } satisfies TurnInput;
+      return attempt(turnId, WorkflowExecutionAlreadyStartedError, async (client) => {
+        await client.workflow.start("turn", {
           workflowId: turnWorkflowId(turnId),
           workflowIdReusePolicy: "REJECT_DUPLICATE",
           taskQueue,
           workflowTaskTimeout,
           requestEagerStart: link.eager,
-          args: [{ sessionId, turnId, model: expectedModel(turn) } satisfies TurnInput],
+          args: [input],
           priority: { priorityKey: priorities.chat, fairnessKey: userId.slice(0, 64) },
           typedSearchAttributes: [
             { key: { name: searchAttributes.session, type: "KEYWORD" }, value: sessionId },
             { key: { name: searchAttributes.user, type: "KEYWORD" }, value: userId },
             { key: { name: searchAttributes.agent, type: "KEYWORD" }, value: agent },
           ],
-        }),
-      );
+        });
+        link.onStarted?.(input);
+      });
     },
     // A workflow that starts later reads the rows first, and one that has closed needs no waking.
     signal: (turnId, signal, payload) =>

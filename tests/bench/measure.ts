@@ -1,3 +1,5 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
 export const median = (values) => percentile(values, 0.5);
 
@@ -15,6 +17,8 @@ export async function race(contenders, { warmUps, runs }) {
     for (const [index, contender] of contenders.entries()) {
       const ms = await timed(contender);
       if (run >= 0) times[index].push(ms);
+      // What a contender does after it has answered must not count against the next.
+      await sleep(25);
     }
   }
   return times.map(median);

@@ -40,7 +40,13 @@ export async function startEve(modelUrl) {
   const cwd = installed("eve");
   const env = { EVE_TELEMETRY_DISABLED: "1", MODEL_URL: modelUrl, HOST: "127.0.0.1", PORT: await freePort() };
   rmSync(join(cwd, ".eve"), { recursive: true, force: true });
-  execFileSync(process.execPath, ["node_modules/.bin/eve", "build"], { cwd, env: { ...bareEnvironment(), ...env } });
+  // Given a network, the build asks its vendor for a list of models.
+  const build = ["--user", "--net", process.execPath, "node_modules/.bin/eve", "build"];
+  execFileSync("unshare", ["--map-root-user", ...build], {
+    cwd,
+    env: { ...bareEnvironment(), ...env },
+    stdio: "ignore",
+  });
   const server = await startServer([".output/server/index.mjs"], { cwd, env });
   const sessions = `${server.url}/eve/v1/session`;
   async function stream(model, content, onText) {

@@ -11,7 +11,7 @@ import { budgetOf } from "../../prompt/budget.ts";
 import { compilePrompt } from "../../prompt/compile-prompt.ts";
 import { withFiles } from "../../prompt/with-files.ts";
 import { ModelError } from "../../providers/failure.ts";
-import { shutdownSignal } from "../../turn/shutdown-signal.ts";
+import type { Attempt } from "../../long-running.ts";
 import { watchTurn } from "../../turn/watch-turn.ts";
 import { askModel } from "../ask-model.ts";
 import { choiceOf, findAgent, findModel } from "../models.ts";
@@ -34,11 +34,14 @@ function inWords({ role, parts, ...message }: HistoryMessage): HistoryMessage {
 }
 
 /** Asks one member of a mixture, once, and stores its draft or the reason why there is none. */
-export async function writeDraft(deps: Dependencies, ref: DraftRef): Promise<Proceed | Superseded> {
+export async function writeDraft(
+  deps: Dependencies,
+  ref: DraftRef,
+  { shutdown }: Attempt,
+): Promise<Proceed | Superseded> {
   const { db } = deps;
   const { sql } = db;
   const { sessionId, turnId, member, model } = ref;
-  const shutdown = shutdownSignal();
   using watch = watchTurn(db, ref);
   const read = deps.readHistory(sql, sessionId);
   const [[state], rows, drafts] = await changeSession(db, ref, [
