@@ -37,7 +37,7 @@ interface Definition<Params, Query, Body, Result> {
   /** The body is bytes, which the handler reads. */
   upload?: boolean;
   /** 200 unless given. */
-  status?: 201 | 202 | 204;
+  status?: 201 | 202 | 204 | 405;
   /** The schema of the answer or, for a stream, of each event. */
   returns?: z.ZodType;
   /** JSON unless given. */
