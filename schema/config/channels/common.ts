@@ -1,0 +1,19 @@
+import { z } from "zod";
+
+/** Platforms' ids are often written as numbers. */
+const platformId = z.union([z.string().min(1), z.int().transform(String)]);
+
+/** The settings that every platform's config spreads beside its own. */
+export const channelSettings = {
+  /** Senders who need no pairing. `"*"` is everyone. */
+  allow: z.array(platformId).default([]),
+  /** Groups whose every member may talk to the agent there. */
+  allowGroups: z.array(platformId).default([]),
+  /** The user that the senders named in `allow` act as. */
+  user: z.string().min(1).max(128).default("default"),
+  agent: z.string().optional(),
+  model: z.string().optional(),
+  transcriptionModel: z.string().optional(),
+  stream: z.boolean().default(true),
+  maxFileBytes: z.int().positive().max(50_000_000).default(10_000_000),
+};

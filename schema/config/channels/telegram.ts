@@ -1,0 +1,19 @@
+import { z } from "zod";
+import { channelSettings } from "./common.ts";
+
+export const telegram = z
+  .strictObject({
+    platform: z.literal("telegram"),
+    token: z.string().min(1),
+    apiRoot: z
+      .url({ protocol: /^https?$/ })
+      .transform((url) => url.replace(/\/+$/, ""))
+      .default("https://api.telegram.org"),
+    mode: z.enum(["poll", "webhook"]).default("poll"),
+    webhookSecret: z.string().min(1).max(256).optional(),
+    ...channelSettings,
+  })
+  .refine(({ mode, webhookSecret }) => mode === "poll" || webhookSecret !== undefined, {
+    path: ["webhookSecret"],
+    error: "A webhook needs a secret",
+  });
