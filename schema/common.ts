@@ -20,6 +20,9 @@ export const pageQuery = z.object({
 });
 export type PageQuery = z.output<typeof pageQuery>;
 
+/** For a log, which a program reads from its start and a person from its end. */
+export const logQuery = pageQuery.extend({ newestFirst: z.stringbool().optional() });
+
 export const page = <Item extends z.ZodType>(item: Item) =>
   z.object({ items: z.array(item), nextCursor: z.string().nullable() });
 export type Page<Item> = { items: Item[]; nextCursor: string | null };

@@ -11,7 +11,7 @@ import {
   approvalLink,
   approvalStatus,
 } from "../../schema/approval.ts";
-import { byId, id, page, pageQuery } from "../../schema/common.ts";
+import { byId, id, logQuery, page } from "../../schema/common.ts";
 import { found, Refusal } from "../../schema/refusal.ts";
 import { approvalPage } from "../approval-page.ts";
 import { type Call, type Route, route } from "../route.ts";
@@ -36,7 +36,7 @@ export const approvalRoutes = [
     method: "get",
     path: "/v1/approvals",
     summary: "List approvals, plans, questions and calls of client tools, oldest first",
-    query: pageQuery.extend({
+    query: logQuery.extend({
       status: approvalStatus.optional(),
       kind: approvalKind.optional(),
       sessionId: id.optional(),

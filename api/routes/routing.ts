@@ -2,7 +2,7 @@ import { z } from "zod";
 import { readDrafts } from "../../infra/stores/drafts.ts";
 import { compareAdvice, listDecisions } from "../../infra/stores/route-decisions.ts";
 import { getTurn } from "../../infra/stores/turns.ts";
-import { byId, id, page, pageQuery } from "../../schema/common.ts";
+import { byId, id, logQuery, page } from "../../schema/common.ts";
 import { duration } from "../../schema/duration.ts";
 import { draft, routeDecision, routingReport } from "../../schema/routing.ts";
 import { route } from "../route.ts";
@@ -13,7 +13,7 @@ export const routingRoutes = [
     path: "/v1/admin/routing/decisions",
     summary: "List adaptive routing's decisions, each with its outcome",
     admin: true,
-    query: pageQuery.extend({ turnId: id.optional(), sessionId: id.optional() }),
+    query: logQuery.extend({ turnId: id.optional(), sessionId: id.optional() }),
     returns: page(routeDecision),
     handle: ({ db, query }) => listDecisions(db.sql, query),
   }),

@@ -2,12 +2,12 @@ import { z } from "zod";
 import { listRequests, type RequestFilter } from "../../infra/stores/model-requests.ts";
 import type { Scope } from "../../infra/stores/scope.ts";
 import { listUsage } from "../../infra/stores/usage.ts";
-import { id, page, pageQuery, userId } from "../../schema/common.ts";
+import { id, logQuery, page, pageQuery, userId } from "../../schema/common.ts";
 import { hintFor } from "../../schema/failure.ts";
 import { loggedRequest, usageQuery, usageTotal } from "../../schema/usage.ts";
 import { type Call, route } from "../route.ts";
 
-const requestQuery = pageQuery.extend({
+const requestQuery = logQuery.extend({
   turnId: id.optional(),
   sessionId: id.optional(),
   model: z.string().optional(),

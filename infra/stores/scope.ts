@@ -53,8 +53,8 @@ export const matching = (sql: Sql, { sessionId, turnId, status, olderThan }: Fil
 export async function paged<Item extends object>(
   sql: Sql,
   rows: Query,
-  { limit, cursor }: PageQuery,
-  order: "oldest first" | "newest first" = "oldest first",
+  { limit, cursor, newestFirst }: PageQuery & { newestFirst?: boolean },
+  order: "oldest first" | "newest first" = newestFirst ? "newest first" : "oldest first",
 ): Promise<Page<Item>> {
   const rest =
     order === "oldest first"
