@@ -37,7 +37,8 @@ function markdown({ escape = (mark) => `\\${mark}`, inCode = (text) => text, bar
   const escapeText = (text: string) =>
     text
       .replace(/[\\`*_~[\]<>|]|&(?=[#\w])/g, escape)
-      .replace(/^(\s*)([-+=#])|^(\s*\d+)([.)])(?!\S)/, (_, a, b, c, d) => (a ?? c) + escape(b ?? d));
+      .replace(/^(\s*)([-+=#])|^(\s*\d+)([.)])(?!\S)/, (_, a, b, c, d) => (a ?? c) + escape(b ?? d))
+      .replace(/^(?= {2}| ?\t)/, gap);
   function styled({ text, bold, italic, strike }: Run) {
     const marks = strike ? "~~" : (bold ? "**" : "") + (italic ? "*" : "");
     // Marks count only next to a letter or a digit.
