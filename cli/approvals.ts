@@ -1,7 +1,7 @@
 import type { Command } from "commander";
-import type { Approval, ApprovalAnswer } from "../schema/approval.ts";
-import { visibleText } from "../schema/visible-text.ts";
-import { listAll, request } from "./connect.ts";
+import type { ApprovalAnswer } from "../schema/approval.ts";
+import { api, byId } from "./connect.ts";
+import { print, printEach } from "./output.ts";
 
 export function addApprovalCommands(program: Command): void {
   const approvals = program
@@ -10,17 +10,22 @@ export function addApprovalCommands(program: Command): void {
     .option("--all-users", "for every user; needs the admin key");
   const base = () => (approvals.opts().allUsers ? "/v1/admin/approvals" : "/v1/approvals");
   const send = async (id: string, answer: ApprovalAnswer) => {
-    await request("POST", `${base()}/${encodeURIComponent(id)}`, answer);
+    const approval = await api().post(`${base()}/{id}` as const, { ...byId(id), body: answer });
+    print(approval, approval.id, approval.status);
   };
 
   approvals
-    .command("list")
-    .description("list the open ones")
-    .action(async () => {
-      for await (const { id, userId, kind, name, input } of listAll<Approval>(`${base()}?status=pending`)) {
-        console.log(visibleText([id, userId, kind, name, JSON.stringify(input)].join("\t")));
-      }
-    });
+    .command("list", { isDefault: true })
+    .description("print each open one's id, user, kind, tool and input")
+    .action(() =>
+      printEach(api().list(base(), { query: { status: "pending" } }), (each) => [
+        each.id,
+        each.userId,
+        each.kind,
+        each.name,
+        JSON.stringify(each.input),
+      ]),
+    );
   approvals
     .command("allow <id>")
     .description("allow a call or approve a plan")

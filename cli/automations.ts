@@ -1,10 +1,10 @@
 import type { Command } from "commander";
+import type { Wire } from "../api/client/index.ts";
 import type { Automation, AutomationRun } from "../schema/automation.ts";
-import { listAll, request, requestJson } from "./connect.ts";
+import { api, byId, type Unchecked } from "./connect.ts";
+import { print } from "./output.ts";
 
 type Options = Record<string, string | undefined>;
-
-const pathOf = (id: string) => `/v1/automations/${encodeURIComponent(id)}`;
 
 const withFields = (command: Command) =>
   command
@@ -25,30 +25,32 @@ const bodyOf = ({ cron, timeZone, every, at, ...fields }: Options) => ({
   schedule: (cron ?? timeZone ?? every ?? at) === undefined ? undefined : { cron, timeZone, every, at },
 });
 
-function print({ id, paused, nextDueTimes, schedule, name, prompt }: Automation): void {
-  const next = paused ? "paused" : String(nextDueTimes[0] ?? "not due");
-  console.log([id, next, JSON.stringify(schedule), JSON.stringify(name ?? prompt.slice(0, 60))].join("\t"));
+function printAutomation(automation: Wire<Automation>): void {
+  const { id, paused, nextDueTimes, schedule, name, prompt } = automation;
+  const next = paused ? "paused" : (nextDueTimes[0] ?? "not due");
+  print(automation, id, next, JSON.stringify(schedule), JSON.stringify(name ?? prompt.slice(0, 60)));
 }
 
-const printRun = ({ dueAt, status, reason, turnId }: AutomationRun) =>
-  console.log([String(dueAt), status, turnId ?? "-", reason ?? ""].join("\t").trimEnd());
+const printRun = (run: Wire<AutomationRun>) => print(run, run.dueAt, run.status, run.turnId ?? "-", run.reason);
 
 export function addAutomationCommands(program: Command): void {
   const automations = program.command("automations").description("run prompts on a schedule");
-  const change = async (id: string, body: object) => print(await requestJson("PATCH", pathOf(id), body));
+  const change = async (id: string, body: object) =>
+    printAutomation(await api().patch("/v1/automations/{id}", { ...byId(id), body }));
   withFields(automations.command("create <prompt...>"))
     .description("create an automation; without a schedule it runs only on request")
     .option("--session <kind>", "fresh or continuing")
     .option("-s, --session-id <id>", "continue this session")
     .action(async (words: string[], options: Options) => {
       const { schedule = null, ...fields } = bodyOf(options);
-      print(await requestJson("POST", "/v1/automations", { ...fields, schedule, prompt: words.join(" ") }));
+      const body = { ...fields, schedule, prompt: words.join(" ") } as Unchecked;
+      printAutomation(await api().post("/v1/automations", { body }));
     });
   automations
-    .command("list")
+    .command("list", { isDefault: true })
     .description("print each automation's id, next due time, schedule and name")
     .action(async () => {
-      for await (const automation of listAll<Automation>("/v1/automations")) print(automation);
+      for await (const automation of api().list("/v1/automations")) printAutomation(automation);
     });
   withFields(automations.command("edit <id>"))
     .description("change an automation")
@@ -65,18 +67,18 @@ export function addAutomationCommands(program: Command): void {
   automations
     .command("run <id>")
     .description("run an automation now")
-    .action(async (id: string) => printRun(await requestJson("POST", `${pathOf(id)}/runs`)));
+    .action(async (id: string) => printRun(await api().post("/v1/automations/{id}/runs", byId(id))));
   automations
     .command("runs <id>")
     .description("print each run's due time, status, turn and reason, newest first")
     .action(async (id: string) => {
-      for await (const run of listAll<AutomationRun>(`${pathOf(id)}/runs`)) printRun(run);
+      for await (const run of api().list("/v1/automations/{id}/runs", byId(id))) printRun(run);
     });
   automations
     .command("delete <id>")
     .description("delete an automation and cancel its unfinished runs")
     .action(async (id: string) => {
-      await request("DELETE", pathOf(id));
-      console.log("Deleted.");
+      await api().delete("/v1/automations/{id}", byId(id));
+      print({ deleted: id }, "Deleted.");
     });
 }

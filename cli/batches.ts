@@ -1,46 +1,56 @@
 import type { Command } from "commander";
-import type { Batch, BatchSummary } from "../schema/batch.ts";
-import { listAll, requestJson } from "./connect.ts";
+import type { Wire } from "../api/client/index.ts";
+import type { BatchSummary } from "../schema/batch.ts";
+import { api, byId, type Unchecked } from "./connect.ts";
+import { UsageError } from "./exit-codes.ts";
+import { globalOptions, note, print, printRow } from "./output.ts";
 
-const path = (id: string, rest = "") => `/v1/batches/${encodeURIComponent(id)}${rest}`;
+const tally = ({ counts }: Wire<BatchSummary>) =>
+  Object.entries(counts)
+    .map(([name, count]) => `${count} ${name}`)
+    .join(", ");
 
-function printSummary({ id, kind, status, counts }: BatchSummary): void {
-  const tally = Object.entries(counts).map(([name, count]) => `${count} ${name}`);
-  console.log([id, kind, status, tally.join(", ")].join("\t"));
+const printSummary = (batch: Wire<BatchSummary>) => print(batch, batch.id, batch.kind, batch.status, tally(batch));
+
+/** The batch once it has ended or the time is up. A terminal is told how far it has come meanwhile. */
+async function awaitBatch(id: string, seconds: number) {
+  if (!(seconds >= 0)) throw new UsageError("--wait takes a number of seconds.");
+  const deadline = Date.now() + seconds * 1000;
+  for (let shown = ""; ;) {
+    const wait = Math.max(0, Math.min(2, Math.ceil((deadline - Date.now()) / 1000)));
+    const batch = await api().get("/v1/batches/{id}", { ...byId(id), query: { wait } });
+    if (batch.status !== "running" || Date.now() >= deadline) return batch;
+    if (process.stderr.isTTY && tally(batch) !== shown) note((shown = tally(batch)));
+  }
 }
 
-/** A model's text must not be able to drive the terminal. */
-const preview = (text: string) => text.slice(0, 100).replace(/\p{Cc}+/gu, " ");
-
 export function addBatchCommands(program: Command): void {
-  const batches = program.command("batches").description("see, cancel and retry batches of subagent tasks");
+  const batches = program.command("batches").description("see, cancel and retry subagents' tasks");
   batches
     .command("list", { isDefault: true })
     .description("print each batch's id, kind, status and tasks, newest first")
     .option("--status <status>", "running, completed, partial, failed or cancelled")
-    .action(async ({ status }: { status?: string }) => {
-      const query = status ? `?status=${encodeURIComponent(status)}` : "";
-      for await (const batch of listAll<BatchSummary>(`/v1/batches${query}`)) printSummary(batch);
+    .action(async ({ status }: { status?: Unchecked }) => {
+      for await (const batch of api().list("/v1/batches", { query: { status } })) printSummary(batch);
     });
   batches
     .command("show <id>")
     .description("print each task's key, status, attempt and the start of its result")
     .option("--wait <seconds>", "wait this long for the batch to end", "0")
-    .option("--json", "print everything, as JSON")
-    .action(async (id: string, { wait, json }: { wait: string; json?: boolean }) => {
-      const batch = await requestJson<Batch>("GET", path(id, `?wait=${encodeURIComponent(wait)}`));
-      if (json) return console.log(JSON.stringify(batch, null, 2));
+    .action(async (id: string, { wait }: { wait: string }) => {
+      const batch = await awaitBatch(id, Number(wait));
       printSummary(batch);
+      if (globalOptions.json) return;
       for (const { key, status, attempt, error, text } of batch.tasks) {
-        console.log([key, status, attempt, preview(error?.message ?? text)].join("\t"));
+        printRow(key, status, attempt, (error?.message ?? text).slice(0, 100));
       }
     });
   batches
     .command("cancel <id>")
     .description("stop a batch and whatever has come of it")
-    .action(async (id: string) => printSummary(await requestJson("POST", path(id, "/cancel"))));
+    .action(async (id: string) => printSummary(await api().post("/v1/batches/{id}/cancel", byId(id))));
   batches
     .command("retry <id>")
     .description("run again the tasks that did not complete")
-    .action(async (id: string) => printSummary(await requestJson("POST", path(id, "/retry"))));
+    .action(async (id: string) => printSummary(await api().post("/v1/batches/{id}/retry", byId(id))));
 }

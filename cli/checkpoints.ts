@@ -1,7 +1,9 @@
 import type { Command } from "commander";
 import { SetupError } from "../infra/settings.ts";
-import type { Checkpoint, Rewound, SkipReason } from "../schema/checkpoint.ts";
-import { listAll, requestJson } from "./connect.ts";
+import type { Rewound, SkipReason } from "../schema/checkpoint.ts";
+import { api, byId } from "./connect.ts";
+import { UsageError } from "./exit-codes.ts";
+import { globalOptions, print, printEach, printRow } from "./output.ts";
 
 const reasons: Record<SkipReason, string> = {
   changed_by_others: "someone else has changed it",
@@ -9,8 +11,7 @@ const reasons: Record<SkipReason, string> = {
   failed: "the file system refused",
 };
 
-const pathOf = (sessionId: string, rest: string) => `/v1/sessions/${encodeURIComponent(sessionId)}/${rest}`;
-const checkpointsOf = (sessionId: string) => Array.fromAsync(listAll<Checkpoint>(pathOf(sessionId, "checkpoints")));
+const checkpointsOf = (id: string) => Array.fromAsync(api().list("/v1/sessions/{id}/checkpoints", byId(id)));
 
 async function latestTurn(sessionId: string): Promise<string> {
   const latest = (await checkpointsOf(sessionId)).findLast(({ current }) => current);
@@ -18,41 +19,60 @@ async function latestTurn(sessionId: string): Promise<string> {
   return latest.turnId;
 }
 
-// Names and messages are printed as JSON, so that they cannot send the terminal commands.
-function print({ restored, skipped }: Rewound): void {
-  for (const path of restored) console.log(`Restored ${JSON.stringify(path)}`);
-  for (const { path, reason } of skipped) console.log(`Skipped ${JSON.stringify(path)}: ${reasons[reason]}`);
+function printRewound(rewound: Rewound, words: string): void {
+  if (!globalOptions.json) {
+    for (const path of rewound.restored) printRow(`Restored ${JSON.stringify(path)}`);
+    for (const { path, reason } of rewound.skipped) printRow(`Skipped ${JSON.stringify(path)}: ${reasons[reason]}`);
+  }
+  print(rewound, words);
 }
 
 export function addCheckpointCommands(program: Command): void {
   program
     .command("checkpoints <session>")
+    .summary("list the points that a session can go back to")
     .description("print each turn's id, state, number of changed files and message")
     .action(async (sessionId: string) => {
-      for (const { turnId, current, fileCount, text } of await checkpointsOf(sessionId)) {
-        console.log([turnId, current ? "current" : "rewound", fileCount, JSON.stringify(text)].join("\t"));
-      }
+      await printEach(await checkpointsOf(sessionId), ({ turnId, current, fileCount, text }) => [
+        turnId,
+        current ? "current" : "rewound",
+        fileCount,
+        JSON.stringify(text),
+      ]);
     });
   program
     .command("rewind <session> [turn]")
+    .summary("take a session and its files back")
     .description("take a session and its files back to before a turn; without one, the latest")
     .option("--end", "go to the end of the turn, which keeps it")
     .option("--no-files", "leave the files as they are")
     .option("--undo", "undo the latest rewind")
     .action(async (sessionId: string, turn: string | undefined, options: Record<"end" | "files" | "undo", boolean>) => {
       const { end, files, undo } = options;
-      if (undo && (turn || end || !files)) throw new SetupError("--undo takes no turn and no other option.");
-      const body = undo ? {} : { turnId: turn ?? (await latestTurn(sessionId)), at: end ? "end" : "start", files };
-      print(await requestJson<Rewound>("POST", pathOf(sessionId, undo ? "rewind/undo" : "rewind"), body));
-      console.log(undo ? "Undid the rewind." : `Rewound. To undo it: perdure rewind ${sessionId} --undo`);
+      if (undo && (turn || end || !files)) throw new UsageError("--undo takes no turn and no other option.");
+      const session = byId(sessionId);
+      if (undo) return printRewound(await api().post("/v1/sessions/{id}/rewind/undo", session), "Undid the rewind.");
+      const body = { turnId: turn ?? (await latestTurn(sessionId)), at: end ? "end" : "start", files } as const;
+      const rewound = await api().post("/v1/sessions/{id}/rewind", { ...session, body });
+      printRewound(rewound, `Rewound. To undo it: perdure rewind ${sessionId} --undo`);
     });
-  program
+  addForkCommand(program);
+}
+
+export function addForkCommand(parent: Command): void {
+  parent
     .command("fork <session> [turn]")
+    .summary("copy a session, and print the new one's id")
     .description("copy a session up to the end of a turn, and print the new session's id")
     .option("--start", "stop before the turn")
     .option("--title <title>", "the new session's title")
     .action(async (sessionId: string, turn: string | undefined, { start, title }: { start?: true; title?: string }) => {
-      const body = { turnId: turn ?? (start && (await latestTurn(sessionId))), at: start ? "start" : "end", title };
-      console.log((await requestJson<{ id: string }>("POST", pathOf(sessionId, "fork"), body)).id);
+      const body = {
+        turnId: turn ?? (start && (await latestTurn(sessionId))),
+        at: start ? "start" : "end",
+        title,
+      } as const;
+      const fork = await api().post("/v1/sessions/{id}/fork", { ...byId(sessionId), body });
+      print(fork, fork.id);
     });
 }

@@ -2,12 +2,14 @@ import { glob, readFile, stat } from "node:fs/promises";
 import { basename, join } from "node:path";
 import type { Command } from "commander";
 import { SetupError } from "../infra/settings.ts";
-import type { Collection, SharedDocument } from "../schema/document.ts";
-import { listAll, request, requestJson, Unreachable } from "./connect.ts";
-import { printHits, printRow } from "./memory.ts";
+import type { SharedDocument } from "../schema/document.ts";
+import { api } from "./connect.ts";
+import { isUnreachable, UsageError } from "./exit-codes.ts";
+import { printHits } from "./memory.ts";
+import { inert, print, printEach } from "./output.ts";
 
-const pathOf = (collection: string, name?: string) =>
-  `/v1/collections/${encodeURIComponent(collection)}${name === undefined ? "" : `/documents/${encodeURIComponent(name)}`}`;
+const collectionPath = "/v1/collections/{collection}";
+const documentPath = "/v1/collections/{collection}/documents/{name}";
 
 /** A file goes by its name, and one in a folder by its path from there. */
 async function filesAt(path: string): Promise<[name: string, file: string][]> {
@@ -20,37 +22,39 @@ async function filesAt(path: string): Promise<[name: string, file: string][]> {
 
 async function add(collection: string, paths: string[], { agents }: { agents?: string }): Promise<void> {
   const files = (await Promise.all(paths.map(filesAt))).flat();
-  const known = await Array.fromAsync(listAll<Collection>("/v1/collections"));
-  if (agents !== undefined) await request("PUT", pathOf(collection), { agents: agents.split(",").filter(Boolean) });
-  else if (!known.some(({ name }) => name === collection)) {
+  const known = await Array.fromAsync(api().list("/v1/collections"));
+  if (agents !== undefined) {
+    const body = { agents: agents.split(",").filter(Boolean) };
+    await api().put(collectionPath, { params: { collection }, body });
+  } else if (!known.some(({ name }) => name === collection)) {
     throw new SetupError(
       `There is no collection "${collection}" yet. Say who may search it, such as with --agents main.`,
     );
   }
   for (const [name, file] of files) {
     try {
-      const { passages } = await requestJson<SharedDocument>("PUT", pathOf(collection, name), await readFile(file));
-      printRow(name, `${passages} ${passages === 1 ? "passage" : "passages"}`);
+      const upload = { params: { collection, name }, body: await readFile(file) };
+      const document = (await (await api().request("put", documentPath, upload)).json()) as SharedDocument;
+      const { passages } = document;
+      print(document, name, `${passages} ${passages === 1 ? "passage" : "passages"}`);
     } catch (error) {
-      if (error instanceof Unreachable) throw error;
-      console.error((error as Error).message);
+      if (isUnreachable(error)) throw error;
+      console.error(inert((error as Error).message));
       process.exitCode = 1;
     }
   }
 }
 
 export function addDocumentCommands(program: Command): void {
-  const documents = program.command("documents").description("manage the shared documents that agents search and cite");
+  const documents = program.command("documents").description("manage the documents that agents search and cite");
   documents
     .command("list [collection]", { isDefault: true })
     .description("print a collection's documents or, without one, the collections and their agents")
     .action(async (collection?: string) => {
-      if (collection) {
-        for await (const { name, size, passages } of listAll<SharedDocument>(`${pathOf(collection)}/documents`))
-          printRow(name, size, passages);
-      } else
-        for await (const each of listAll<Collection>("/v1/collections"))
-          printRow(each.name, each.documents, each.agents.join(","));
+      if (!collection)
+        return printEach(api().list("/v1/collections"), (each) => [each.name, each.documents, each.agents.join(",")]);
+      const listed = api().list(`${collectionPath}/documents`, { params: { collection } });
+      await printEach(listed, ({ name, size, passages }) => [name, size, passages]);
     });
   documents
     .command("add <collection> [paths...]")
@@ -67,8 +71,9 @@ export function addDocumentCommands(program: Command): void {
     .description("delete a document or, with --all, the collection")
     .option("--all", "delete the whole collection")
     .action(async (collection: string, name: string | undefined, { all = false }: { all?: boolean }) => {
-      if (all === (name !== undefined)) throw new SetupError("Name a document, or pass --all.");
-      await request("DELETE", pathOf(collection, name));
-      console.log("Removed.");
+      if (all === (name !== undefined)) throw new UsageError("Name a document, or pass --all.");
+      if (name === undefined) await api().delete(collectionPath, { params: { collection } });
+      else await api().delete(documentPath, { params: { collection, name } });
+      print({ deleted: name ?? collection }, "Removed.");
     });
 }

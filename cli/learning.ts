@@ -1,55 +1,52 @@
-import { Readable } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
+import type { Wire } from "../api/client/index.ts";
 import type { Learning } from "../schema/learning.ts";
-import { visibleText } from "../schema/visible-text.ts";
-import { listAll, request, requestJson } from "./connect.ts";
+import { api, byId, type Unchecked } from "./connect.ts";
+import { print, printDownload } from "./output.ts";
 
-const pathOf = (id: string) => `/v1/learnings/${encodeURIComponent(id)}`;
-
-/** A model wrote the text, and it must not drive the terminal. */
-function print({ id, status, kind, reason, text, evidence }: Learning): void {
-  const quotes = evidence.map(({ quote }) => JSON.stringify(quote));
-  console.log(visibleText([id, status, kind, reason ?? "", JSON.stringify(text), ...quotes].join("\t")));
+function printItem(item: Wire<Learning>): void {
+  const quotes = item.evidence.map(({ quote }) => JSON.stringify(quote));
+  print(item, item.id, item.status, item.kind, item.reason, JSON.stringify(item.text), ...quotes);
 }
 
 export function addLearningCommands(program: Command): void {
-  const learning = program.command("learning").description("review, correct, export and forget what has been learned");
+  const learning = program.command("learning").description("review, correct and forget what was learned");
   learning
     .command("list", { isDefault: true })
     .description("print each item's id, status, kind, reason, text and evidence")
     .option("--status <status>", "pending, active, rejected, superseded or expired")
-    .action(async ({ status }: { status?: string }) => {
-      const query = status ? `?status=${encodeURIComponent(status)}` : "";
-      for await (const item of listAll<Learning>(`/v1/learnings${query}`)) print(item);
+    .action(async ({ status }: { status?: Unchecked }) => {
+      for await (const item of api().list("/v1/learnings", { query: { status } })) printItem(item);
     });
-  for (const decision of ["approve", "reject"]) {
+  for (const decision of ["approve", "reject"] as const) {
     learning
       .command(`${decision} <id> [reason]`)
       .description(`${decision} an item`)
       .action(async (id: string, reason?: string) =>
-        print(await requestJson("POST", `${pathOf(id)}/review`, { decision, reason })),
+        printItem(await api().post("/v1/learnings/{id}/review", { ...byId(id), body: { decision, reason } })),
       );
   }
   learning
     .command("add <text...>")
     .description("state a fact")
-    .action(async (words: string[]) => print(await requestJson("POST", "/v1/learnings", { text: words.join(" ") })));
+    .action(async (words: string[]) =>
+      printItem(await api().post("/v1/learnings", { body: { text: words.join(" ") } })),
+    );
   learning
     .command("correct <id> <text...>")
     .description("change an item's text")
     .action(async (id: string, words: string[]) =>
-      print(await requestJson("PATCH", pathOf(id), { text: words.join(" ") })),
+      printItem(await api().patch("/v1/learnings/{id}", { ...byId(id), body: { text: words.join(" ") } })),
     );
   learning
     .command("forget <id>")
     .description("delete an item, and do not learn it again from the same evidence")
     .action(async (id: string) => {
-      await request("DELETE", pathOf(id));
-      console.log("Forgotten.");
+      await api().delete("/v1/learnings/{id}", byId(id));
+      print({ deleted: id }, "Forgotten.");
     });
   learning
     .command("export")
     .description("print all that is remembered of you, as JSON")
-    .action(async () => pipeline(Readable.from((await request("GET", "/v1/memory-export")).body!), process.stdout));
+    .action(async () => printDownload(await api().request("get", "/v1/memory-export")));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { McpServer } from "../schema/mcp.ts";
-import { listAll } from "./connect.ts";
+import { api } from "./connect.ts";
+import { globalOptions, print, printRow } from "./output.ts";
 
 export function addMcpCommands(program: Command): void {
   program
@@ -10,11 +10,10 @@ export function addMcpCommands(program: Command): void {
     .description("print each server's name, transport, status, number of tools and error")
     .option("-t, --tools", "also print each tool and its risk")
     .action(async (options: { tools?: boolean }) => {
-      for await (const { name, type, status, tools, error } of listAll<McpServer>("/v1/mcp-servers")) {
-        console.log(
-          [name, type, status, `${tools.length} tools`, ...(error ? [JSON.stringify(error)] : [])].join("\t"),
-        );
-        if (options.tools) for (const tool of tools) console.log(`  ${tool.name}\t${tool.risk}`);
+      for await (const server of api().list("/v1/mcp-servers")) {
+        const { name, type, status, tools, error } = server;
+        print(server, name, type, status, `${tools.length} tools`, ...(error ? [JSON.stringify(error)] : []));
+        if (options.tools && !globalOptions.json) for (const tool of tools) printRow(`  ${tool.name}`, tool.risk);
       }
     });
 }

@@ -1,28 +1,20 @@
 import type { Command } from "commander";
-import type { ContextHit, ContextItem } from "../schema/context.ts";
-import { listAll, request, requestJson } from "./connect.ts";
+import { api, byId } from "./connect.ts";
+import { print, printEach } from "./output.ts";
 
-/** Stored words are a stranger's, and must not drive the terminal. */
-export const printRow = (...cells: (string | number | null)[]): void =>
-  console.log(cells.map((cell) => String(cell ?? "").replace(/\p{Cc}+/gu, " ")).join("\t"));
-
-export async function printHits(words: string[], options: Record<string, string>): Promise<void> {
-  const query = new URLSearchParams({ ...options, q: words.join(" ") }).toString();
-  const { items } = await requestJson<{ items: ContextHit[] }>("GET", `/v1/context/search?${query}`);
-  for (const { source, id, title, text } of items) printRow(`${source}:${id}`, title, text);
+export async function printHits(words: string[], options: { limit: string; sources?: string }): Promise<void> {
+  const { items } = await api().get("/v1/context/search", { query: { ...options, q: words.join(" ") } });
+  await printEach(items, ({ source, id, title, text }) => [`${source}:${id}`, title, text]);
 }
 
-const pathOf = (id: string) => `/v1/memories/${encodeURIComponent(id.replace(/^memory:/, ""))}`;
+const byReference = (reference: string) => byId(reference.replace(/^memory:/, ""));
 
 export function addMemoryCommands(program: Command): void {
-  const memory = program.command("memory").description("list, search, add, correct and forget memory items");
+  const memory = program.command("memory").description("search and change memory items");
   memory
     .command("list", { isDefault: true })
     .description("print each item's id, time and text, newest first")
-    .action(async () => {
-      for await (const { id, occurredAt, text } of listAll<ContextItem>("/v1/memories"))
-        printRow(id, String(occurredAt), text);
-    });
+    .action(() => printEach(api().list("/v1/memories"), ({ id, occurredAt, text }) => [id, occurredAt, text]));
   memory
     .command("search <words...>")
     .description("print each hit's reference, title and text, best first")
@@ -34,20 +26,20 @@ export function addMemoryCommands(program: Command): void {
     .description("store one item, and print its id")
     .action(async (words: string[]) => {
       const body = { items: [{ text: words.join(" ") }] };
-      console.log((await requestJson<{ items: { id: string }[] }>("POST", "/v1/memories", body)).items[0]!.id);
+      await printEach((await api().post("/v1/memories", { body })).items, ({ id }) => [id]);
     });
   memory
     .command("correct <id> <text...>")
     .description("replace an item's text")
     .action(async (id: string, words: string[]) => {
-      await request("PATCH", pathOf(id), { text: words.join(" ") });
-      console.log("Corrected.");
+      const body = { text: words.join(" ") };
+      print(await api().patch("/v1/memories/{id}", { ...byReference(id), body }), "Corrected.");
     });
   memory
     .command("forget <id>")
     .description("delete an item")
     .action(async (id: string) => {
-      await request("DELETE", pathOf(id));
-      console.log("Forgotten.");
+      await api().delete("/v1/memories/{id}", byReference(id));
+      print({ deleted: id }, "Forgotten.");
     });
 }

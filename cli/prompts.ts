@@ -1,11 +1,15 @@
-import { createInterface } from "node:readline/promises";
 import type { ApprovalAnswer } from "../schema/approval.ts";
 import type { SessionEvent } from "../schema/event.ts";
 import type { Question } from "../schema/question.ts";
 import { visibleText } from "../schema/visible-text.ts";
-import { request } from "./connect.ts";
+import { patientApi } from "./connect.ts";
+import type { Screen } from "./show-event.ts";
 
-type Request = Extract<SessionEvent, { type: "approval.requested" }>;
+type Request = Omit<Extract<SessionEvent, { type: "approval.requested" }>, "type">;
+
+/** Reads a reply from the terminal. It gives none once the signal aborts or the user leaves. */
+export type Ask = (line: string, signal: AbortSignal) => Promise<string | undefined>;
+export type Prompts = ReturnType<typeof createPrompts>;
 
 interface Prompt {
   shown: string;
@@ -41,37 +45,37 @@ function promptFor({ kind, name, input, detail, remembers }: Request): Prompt {
 }
 
 /** Puts a turn's approvals and questions to the terminal one at a time. One that is settled elsewhere is dropped. */
-export function createPrompts(note: (words: string) => void, cancel: () => void) {
+export function createPrompts(screen: Screen, ask?: Ask) {
   const open = new Map<string, AbortController>();
   let queue = Promise.resolve();
 
-  async function ask(event: Request, signal: AbortSignal): Promise<void> {
-    const { approvalId, kind } = event;
+  async function put(event: Request, signal: AbortSignal): Promise<void> {
+    const { approvalId: id, kind } = event;
     const prompt = promptFor(event);
-    note(visibleText(prompt.shown));
-    // What is piped in is the message or data, and must never pass for consent.
-    if (!process.stdin.isTTY) {
-      const command = kind === "question" ? `answer ${approvalId} "…"` : `allow ${approvalId}`;
-      return note(`Waiting. To go on: perdure approvals ${command}`);
+    screen.note(visibleText(prompt.shown));
+    if (!ask) {
+      const command = kind === "question" ? `answer ${id} "…"` : `allow ${id}`;
+      return screen.note(`Waiting. To go on: perdure approvals ${command}`);
     }
     while (!signal.aborted) {
-      using terminal = createInterface({ input: process.stdin, output: process.stderr });
-      const reply = await terminal.question(prompt.line, { signal }).catch(() => undefined);
-      if (reply === undefined) return signal.aborted ? undefined : cancel();
+      const reply = await ask(prompt.line, signal);
+      if (reply === undefined) return;
       try {
-        await request("POST", `/v1/approvals/${approvalId}`, prompt.read(reply.trim()));
+        await patientApi().post("/v1/approvals/{id}", { params: { id }, body: prompt.read(reply.trim()) });
         return;
       } catch (error) {
-        note((error as Error).message);
+        screen.note((error as Error).message);
       }
     }
   }
 
   return {
     add(event: Request): void {
+      // A client tool's call is for the program that brought the tool.
+      if (open.has(event.approvalId) || event.kind === "client_tool") return;
       const settled = new AbortController();
       open.set(event.approvalId, settled);
-      queue = queue.then(() => (settled.signal.aborted ? undefined : ask(event, settled.signal)));
+      queue = queue.then(() => (settled.signal.aborted ? undefined : put(event, settled.signal)));
     },
     drop: (approvalId: string): void => open.get(approvalId)?.abort(),
   };

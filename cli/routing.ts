@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { Comparison } from "../schema/routing.ts";
-import { requestJson } from "./connect.ts";
+import { api } from "./connect.ts";
+import { globalOptions, printJson } from "./output.ts";
 
 export function addRoutingCommand(program: Command): void {
   program
@@ -8,9 +8,9 @@ export function addRoutingCommand(program: Command): void {
     .description("compare adaptive routing's advice with what ran")
     .option("--since <duration>", "how far back to look", "1d")
     .action(async ({ since }: { since: string }) => {
-      const path = `/v1/admin/routing/report?since=${encodeURIComponent(since)}`;
-      const { items } = await requestJson<{ items: Comparison[] }>("GET", path);
-      if (items.length > 0) console.table(items);
+      const { items } = await api().get("/v1/admin/routing/report", { query: { since } });
+      if (globalOptions.json) for (const item of items) printJson(item);
+      else if (items.length > 0) console.table(items);
       else console.log(`No turn was routed in the last ${since}. Is routing.adaptive "shadow" or "apply"?`);
     });
 }

@@ -1,17 +1,13 @@
 import type { Command } from "commander";
 import type { Skill } from "../schema/skill.ts";
-import { listAll, request } from "./connect.ts";
+import { api } from "./connect.ts";
+import { print, printEach } from "./output.ts";
 
-const encode = encodeURIComponent;
-
-async function print(path: string): Promise<void> {
-  for await (const { name, source, description, error } of listAll<Skill>(path)) {
-    // A skill's words are a stranger's, and must not drive the terminal.
-    console.log(
-      [name, source, error ? `Broken. ${error}` : description].map((text) => text.replace(/\p{Cc}/gu, " ")).join("\t"),
-    );
-  }
-}
+const cellsOf = ({ name, source, description, error }: Skill) => [
+  name,
+  source,
+  error ? `Broken. ${error}` : description,
+];
 
 export function addSkillCommands(program: Command): void {
   const skills = program.command("skills").description("list, install and uninstall skills");
@@ -20,27 +16,26 @@ export function addSkillCommands(program: Command): void {
     .description("print each skill's name, source and description")
     .option("-s, --session <id>", "as this session sees them")
     .action(({ session }: { session?: string }) =>
-      print(`/v1/skills${session ? `?sessionId=${encode(session)}` : ""}`),
+      printEach(api().list("/v1/skills", { query: { sessionId: session } }), cellsOf),
     );
   skills
     .command("catalogue [name]")
     .description("print the skills in a catalogue or, without a name, the catalogues")
     .action(async (name?: string) => {
-      if (name) await print(`/v1/skill-catalogues/${encode(name)}/skills`);
-      else for await (const each of listAll<{ name: string }>("/v1/skill-catalogues")) console.log(each.name);
+      if (name) await printEach(api().list("/v1/skill-catalogues/{name}/skills", { params: { name } }), cellsOf);
+      else await printEach(api().list("/v1/skill-catalogues"), (each) => [each.name]);
     });
   skills
     .command("install <catalogue> <name>")
     .description("install a skill from a catalogue, or update it")
     .action(async (catalogue: string, name: string) => {
-      await request("PUT", `/v1/skills/${encode(name)}`, { catalogue });
-      console.log(`Installed ${name}.`);
+      print(await api().put("/v1/skills/{name}", { params: { name }, body: { catalogue } }), `Installed ${name}.`);
     });
   skills
     .command("uninstall <name>")
     .description("remove an installed skill")
     .action(async (name: string) => {
-      await request("DELETE", `/v1/skills/${encode(name)}`);
-      console.log(`Uninstalled ${name}.`);
+      await api().delete("/v1/skills/{name}", { params: { name } });
+      print({ deleted: name }, `Uninstalled ${name}.`);
     });
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import type { UsageTotal } from "../schema/usage.ts";
-import { listAll } from "./connect.ts";
+import { api } from "./connect.ts";
+import { globalOptions, printEach, printRow } from "./output.ts";
 
 const columns = [
   "day",
@@ -18,15 +18,13 @@ const columns = [
 export function addUsageCommand(program: Command): void {
   program
     .command("usage")
-    .description("print requests, tokens and cost as tab-separated totals")
+    .description("print totals of requests, tokens and cost")
     .option("--by <list>", "group by any of day, user and model", "day,user,model")
     .option("--from <YYYY-MM-DD>", "the first day, in UTC")
     .option("--to <YYYY-MM-DD>", "the last day, in UTC")
-    .action(async (options: Record<string, string>) => {
-      const totals = await Array.fromAsync(
-        listAll<UsageTotal>(`/v1/admin/usage?${new URLSearchParams(options).toString()}`),
-      );
-      console.log(columns.join("\t"));
-      for (const total of totals) console.log(columns.map((column) => total[column] ?? "*").join("\t"));
+    .action(async (query: { by: string; from?: string; to?: string }) => {
+      const totals = await Array.fromAsync(api().list("/v1/admin/usage", { query }));
+      if (!globalOptions.json) printRow(...columns);
+      await printEach(totals, (total) => columns.map((column) => total[column] ?? "*"));
     });
 }

@@ -1,55 +1,55 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { Suspension } from "../schema/usage.ts";
-import { listAll, request } from "./connect.ts";
+import { api, byId } from "./connect.ts";
+import { note, print, printEach } from "./output.ts";
 
-const pathOf = (userId: string) => `/v1/admin/suspensions/${encodeURIComponent(userId)}`;
-const listUsers = () => listAll<{ id: string; createdAt: string; deleting: boolean }>("/v1/admin/users");
+const suspension = "/v1/admin/suspensions/{userId}";
+const listUsers = () => api().list("/v1/admin/users");
 
 export function addUserCommands(program: Command): void {
   const users = program.command("users").description("list, suspend, restore and delete users");
   users
-    .command("list")
+    .command("list", { isDefault: true })
     .description("print each user, and since when")
-    .action(async () => {
-      for await (const { id, createdAt, deleting } of listUsers()) {
-        console.log([id, createdAt, ...(deleting ? ["being deleted"] : [])].join("\t"));
-      }
-    });
+    .action(() =>
+      printEach(listUsers(), ({ id, createdAt, deleting }) => [id, createdAt, ...(deleting ? ["being deleted"] : [])]),
+    );
   users
     .command("delete <user>")
     .description("delete the user and everything of theirs, for good")
     .requiredOption("--yes", "confirm it")
     .option("--no-wait", "return before a worker has finished")
     .action(async (userId: string, { wait }: { wait: boolean }) => {
-      await request("DELETE", `/v1/admin/users/${encodeURIComponent(userId)}`);
-      console.log(`Deleting ${userId}.`);
-      if (!wait) return;
+      await api().delete("/v1/admin/users/{id}", byId(userId));
+      if (!wait) return print({ deleting: userId }, `Deleting ${userId}.`);
+      note(`Deleting ${userId} …`);
       while ((await Array.fromAsync(listUsers())).some(({ id, deleting }) => id === userId && deleting))
         await sleep(500);
-      console.log(`Deleted ${userId}.`);
+      print({ deleted: userId }, `Deleted ${userId}.`);
     });
   users
     .command("suspend <user>")
     .description("cancel the user's turns and refuse their messages")
     .option("-n, --note <text>", "why, for other admins")
-    .action(async (userId: string, { note }: { note?: string }) => {
-      await request("PUT", pathOf(userId), { note });
-      console.log(`Suspended ${userId}.`);
+    .action(async (userId: string, body: { note?: string }) => {
+      await api().put(suspension, { params: { userId }, body });
+      print({ suspended: userId }, `Suspended ${userId}.`);
     });
   users
     .command("restore <user>")
     .description("end a suspension")
     .action(async (userId: string) => {
-      await request("DELETE", pathOf(userId));
-      console.log(`Restored ${userId}.`);
+      await api().delete(suspension, { params: { userId } });
+      print({ restored: userId }, `Restored ${userId}.`);
     });
   users
     .command("suspended")
     .description("print each suspended user, since when, and the note")
-    .action(async () => {
-      for await (const { userId, createdAt, note } of listAll<Suspension>("/v1/admin/suspensions")) {
-        console.log([userId, createdAt, JSON.stringify(note ?? "")].join("\t"));
-      }
-    });
+    .action(() =>
+      printEach(api().list("/v1/admin/suspensions"), (each) => [
+        each.userId,
+        each.createdAt,
+        JSON.stringify(each.note ?? ""),
+      ]),
+    );
 }

@@ -1,0 +1,96 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { adminKey } from "../support/client.ts";
+import { bareEnvironment } from "../support/environment.ts";
+import { call, toolOutputs, userTexts } from "../support/mock/server.ts";
+import { startPerdure } from "../support/perdure.ts";
+import { eventually, gate, never } from "../support/wait.ts";
+
+const perdure = await startPerdure();
+const env = { ...bareEnvironment(), LANG: "C.UTF-8", PERDURE_URL: perdure.api.url, PERDURE_API_KEY: adminKey };
+const tmux = (...args) =>
+  execFileSync("tmux", ["-u", "-f", "/dev/null", "-S", join(perdure.folder, "tmux"), ...args], {
+    env,
+    cwd: perdure.folder,
+    encoding: "utf8",
+  });
+after(() => tmux("kill-server"));
+after(perdure.close);
+
+function terminal(name, args) {
+  const command = `'${process.execPath}' '${join(import.meta.dirname, "../../cli/main.ts")}' chat ${args}`;
+  tmux("new-session", "-d", "-s", name, "-x", "80", "-y", "24", "sh", "-c", `${command}; echo "exit $?"; read line`);
+  const text = () => tmux("capture-pane", "-p", "-J", "-S", "-", "-t", name).replace(/ +$/gm, "");
+  return {
+    text,
+    keys: (...keys) => tmux("send-keys", "-t", name, ...keys),
+    shows: (pattern) => eventually(() => pattern.test(text()), "it", 30_000).catch(() => assert.match(text(), pattern)),
+  };
+}
+
+test("chat streams, keeps what is being typed, steers, asks for approval, cancels and leaves", async () => {
+  const held = gate();
+  const long = Array.from({ length: 300 }, (_, index) => `w${index} `);
+  const { name, requests } = perdure.mock.script([
+    ["Looking \x1b[2J", held.pass, "at flights.\nStill looking", never],
+    call("refund", { key: "ticket" }),
+    [...long, "Refunded."],
+    ["Thinking", never],
+  ]);
+  const chat = terminal("first", `--model chat/${name}`);
+  await chat.shows(/Ctrl-D leaves/);
+  chat.keys("Find flights", "Enter");
+  await chat.shows(/Looking \[2J\nsteer>/);
+  chat.keys("Refund it");
+  await chat.shows(/steer> Refund it/);
+  held.open();
+  await chat.shows(/> Find flights\nLooking \[2Jat flights.\nStill looking\nsteer> Refund it\n/);
+  chat.keys(" instead", "Enter");
+  await chat.shows(/refund \{"key":"ticket"\} needs approval.*Allow it\?/s);
+  assert.deepEqual(userTexts(requests[1]), ["Find flights", "Refund it instead"]);
+  assert.equal(perdure.mock.toolRuns("ticket").length, 0);
+  chat.keys("y", "Enter");
+  await chat.shows(/Refunded.\n>\n/);
+  assert.deepEqual(toolOutputs(requests[2]), ["did ticket"]);
+  assert.equal(chat.text().match(/w\d+/g).join(" "), long.join("").trim());
+
+  tmux("set-buffer", "One\nTwo");
+  tmux("paste-buffer", "-t", "first");
+  await chat.shows(/> Two/);
+  chat.keys("Enter");
+  await chat.shows(/Thinking/);
+  assert.equal(userTexts(requests[3]).at(-1), "One\nTwo");
+  chat.keys("C-c");
+  await chat.shows(/was cancelled.\n>\n/);
+  await requests[3].closed;
+  chat.keys("C-c");
+  await chat.shows(/To come back: perdure chat --session \S+\nexit 0/);
+});
+
+test("chat resumes in mid-answer and at an open approval, and shows nothing twice", async () => {
+  const held = gate();
+  const session = await perdure.session([
+    "Earlier.",
+    ["Half ", held.pass, "whole.", call("refund", { key: "no" })],
+    "Kept.",
+  ]);
+  await session.ask("First");
+  const { turnId } = await session.send("Second");
+  await session.until(({ text }) => text === "Half ");
+  const chat = terminal("second", "--continue");
+  await chat.shows(/> First\nEarlier.\n> Second\nHalf\nsteer>/);
+  held.open();
+  await chat.shows(/> Second\nHalf whole.\n.*Allow it/s);
+  chat.keys("C-d");
+  await chat.shows(/The turn goes on.*exit 0/s);
+
+  const again = terminal("third", `--session ${session.id}`);
+  await again.shows(/> Second\nHalf whole.\n.*Allow it/s);
+  again.keys("Too late", "Enter");
+  assert.equal((await perdure.api.ended(turnId)).status, "completed");
+  assert.match(toolOutputs(session.requests[2])[0], /Too late/);
+  await again.shows(/Kept.\n>\n/);
+  assert.equal(again.text().match(/Half/g).length, 1);
+});
