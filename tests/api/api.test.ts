@@ -7,6 +7,7 @@ import { deleteExpired } from "../../infra/retention.ts";
 import { readEvents } from "../support/client.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
+import { eventually } from "../support/wait.ts";
 import { never } from "../support/wait.ts";
 
 const perdure = await startPerdure({
@@ -113,8 +114,11 @@ test("sessions are listed in pages, renamed, exported and deleted", async () => 
   await as.request("DELETE", path);
   const tables =
     await perdure.sql`select table_name as name from information_schema.columns where column_name = 'session_id'`;
-  for (const { name } of tables)
-    assert.equal((await perdure.sql`select from ${perdure.sql(name)} where session_id = ${session.id}`).count, 0);
+  const rowsIn = async (name) =>
+    (await perdure.sql`select from ${perdure.sql(name)} where session_id = ${session.id}`).count;
+  // The indexer's queue holds only ids and has no foreign key, so its next pass is what empties it.
+  await eventually(async () => (await rowsIn("history_queue")) === 0);
+  for (const { name } of tables) assert.equal(await rowsIn(name), 0, name);
 });
 
 test("answers and events have the shapes that the OpenAPI document gives them", async () => {
