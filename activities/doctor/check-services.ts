@@ -28,12 +28,16 @@ function notStarted(name: "postgres" | "temporal", variable: string): Finding[] 
   return [failed(name, "Its programs are not installed, and there is no conda client to install them with.", fix)];
 }
 
+/** Nothing while the embedded server is not running. */
+export function databaseUrlOf(home: string): string | undefined {
+  const url = process.env.PERDURE_DATABASE_URL || (runningProcess(home, "perdure") && findServices(home).databaseUrl);
+  if (url) guardSecrets(URL.parse(url)?.password);
+  return url || undefined;
+}
+
 export async function checkDatabase(home: string): Promise<Finding[]> {
-  const outside = process.env.PERDURE_DATABASE_URL;
-  if (!outside && !runningProcess(home, "perdure")) return notStarted("postgres", "PERDURE_DATABASE_URL");
-  const url = outside || findServices(home).databaseUrl;
-  guardSecrets(URL.parse(url)?.password);
-  return checkPostgres(url);
+  const url = databaseUrlOf(home);
+  return url ? checkPostgres(url) : notStarted("postgres", "PERDURE_DATABASE_URL");
 }
 
 export async function checkWorkflowService(home: string): Promise<Finding[]> {

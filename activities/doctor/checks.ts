@@ -1,5 +1,6 @@
 import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import { checkMcpServers } from "../mcp/check-servers.ts";
+import { checkVectors } from "../memory/check-vectors.ts";
 import { checkEngines } from "../runtimes/check-engines.ts";
 import { checkSkills } from "../skills/check-skills.ts";
 import { checkProviders } from "./check-providers.ts";
@@ -12,4 +13,5 @@ export const checks: Record<string, Check> = {
   sandbox: checkSandbox,
   mcp: checkMcpServers,
   skills: checkSkills,
+  pgvector: checkVectors,
 };

@@ -57,14 +57,34 @@ test("the commands manage memory and documents", async () => {
   assert.equal(await run("documents"), "handbook\t1\tmain\n");
 });
 
+test("without pgvector, search goes by words and the doctor says why", async () => {
+  assert.equal((await sql`select from pg_extension where extname = 'vector'`).length, 0);
+  await sql
+    .unsafe(`
+    create function refuse() returns event_trigger language plpgsql as $$
+    begin raise 'extension "vector" is not available'; end $$;
+    create event trigger no_extensions on ddl_command_start when tag in ('CREATE EXTENSION') execute function refuse()`)
+    .simple();
+  const finding = async () =>
+    (await perdure.api.get("/v1/admin/doctor")).findings.find(({ subject }) => subject === "pgvector");
+  assert.equal(await finding(), undefined);
+  configure("one");
+  await eventually(() => perdure.logs().includes("is not available"));
+  const early = userOf(perdure, "cy");
+  await early.remember("A wet hound");
+  assert.deepEqual([await early.search("hound"), await early.search("dog")], [["A wet hound"], []]);
+  assert.partialDeepStrictEqual(await finding(), {
+    status: "failed",
+    message: 'Search goes by words alone: extension "vector" is not available',
+  });
+  await sql`drop function refuse cascade`;
+  assert.equal((await finding()).status, "ok");
+  await eventually(async () => (await early.search("dog")).length === 1);
+});
+
 test("with a model, old and new items are found by meaning, and one that it refuses holds up no other", async () => {
   const [puppy] = await user.remember("We got a puppy", "POISON", "The sedan is blue");
   await other.remember("Another's hound");
-  assert.deepEqual(
-    [await user.search("dog"), [...(await sql`select from pg_extension where extname = 'vector'`)]],
-    [[], []],
-  );
-  configure("one");
   await finds("dog", "We got a puppy");
   await eventually(async () => (await user.context("dog", "&sources=document")).items.length === 1);
   assert.deepEqual(await user.search("blue dog or car"), ["The sedan is blue", "We got a puppy"]);
@@ -77,10 +97,11 @@ test("with a model, old and new items are found by meaning, and one that it refu
 });
 
 test("a dead service loses nothing, and a new model embeds everything again", async () => {
+  const logged = perdure.logs().length;
   down = true;
   await user.remember("A second puppy");
   assert.deepEqual([await user.search("puppy"), await user.search("car")], [["A second puppy"], []]);
-  await eventually(() => perdure.logs().includes("Embedding failed"));
+  await eventually(() => perdure.logs().includes("Embedding failed", logged));
   down = false;
   configure("two");
   await finds("dog", "A second puppy");
