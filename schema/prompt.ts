@@ -29,6 +29,8 @@ export interface Notes {
   context: string[];
   recall: Recalled[];
   learning: Recalled[];
+  /** The turn ran in the minimal mode, so the next one probably needs nothing from before it. */
+  minimal?: true;
 }
 
 /** Stands for a message and all before it. It names nothing by an id that a fork would change. */

@@ -68,7 +68,11 @@ const framing = new Set(
 const negation = /\b(not|no|never|cannot|nicht|kein\w*|nie|pas|jamais|nunca)\b|n't|[不没]/i;
 
 /** Whether the message has the item's words: half of them or, when others' text was about, all. Numbers always. */
-function isSupported({ text, claim }: Proposal, { text: message, userId }: Said, exposed: boolean): boolean {
+export function isSupported(
+  { text, claim }: Pick<Proposal, "text" | "claim">,
+  { text: message, userId }: Said,
+  exposed: boolean,
+): boolean {
   const given = termsOf(`${message} ${userId}`);
   const known = new Set([...given.words, ...given.parts]);
   // A pair of characters that spans the join of two words is no word.

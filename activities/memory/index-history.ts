@@ -3,6 +3,7 @@ import { log } from "../../infra/log.ts";
 import { type Db, transaction } from "../../infra/postgres/db.ts";
 import { derivedId, type NewItem, putItems } from "../../infra/stores/context-items.ts";
 import { type Message, partsOf, textOf } from "../../schema/message.ts";
+import { readsItems } from "./copies.ts";
 import { syncMemoryFiles } from "./memory-files.ts";
 import { cutText } from "./passages.ts";
 
@@ -17,8 +18,6 @@ interface Taken extends Pick<Message, "sessionId" | "turnId" | "role" | "author"
 }
 
 const maxChars = { message: 500_000, toolOutput: 30_000 };
-/** What these return is a copy of other items, and would outlive their being forgotten. */
-const readsItems = /^(context|memory|history|document|learning|wiki|knowledge)_/;
 
 function itemsOf({ messageId, sessionId, turnId, userId, roomId, role, author, parts, ...rest }: Taken): NewItem[] {
   if (!messageId) return [];

@@ -2,15 +2,16 @@ import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import { derivedId } from "../../infra/stores/context-items.ts";
 import { auditToolUse } from "../../infra/stores/learnings.ts";
-import { addMemories, correctMemory, keptBy, listMemories } from "../../infra/stores/memories.ts";
+import { addMemories, correctMemory, getMemory, keptBy, listMemories } from "../../infra/stores/memories.ts";
 import { type TurnViewer, turnViewer } from "../../infra/stores/viewers.ts";
 import { id } from "../../schema/common.ts";
 import type { ToolContext } from "../../schema/config.ts";
 import { type ContextItem, referenceTo, type Source, source } from "../../schema/context.ts";
-import { memoryText, reference } from "../../schema/memory.ts";
+import { learningText } from "../../schema/learning.ts";
+import { reference } from "../../schema/memory.ts";
 import { found } from "../../schema/refusal.ts";
-import { withoutSecrets } from "../../schema/secrets.ts";
 import { forgetMemory } from "../learning/forget-memory.ts";
+import { saveOrPropose } from "../learning/in-turn.ts";
 import { defineBuiltIn } from "../tools/built-in/define.ts";
 import { inFamily } from "../tools/catalog/family.ts";
 import { maxPassageChars } from "./passages.ts";
@@ -58,10 +59,6 @@ const memoryId = z
   .transform((ref) => ref.replace(/^memory:/, ""))
   .pipe(id)
   .describe("As a search gives it.");
-const fact = memoryText.refine(
-  (text) => withoutSecrets(text) === text,
-  "It seems to hold a secret, and none is stored",
-);
 const changing = { risk: "write", idempotent: true } as const;
 
 export const memoryTools = [
@@ -88,27 +85,30 @@ export const memoryTools = [
     defineBuiltIn({
       ...changing,
       name: "memory_save",
-      description: "Remembers one fact for later sessions. Write it so that it stands alone. Never store a secret.",
-      input: z.object({ text: fact }),
-      async execute({ text }, context, backend) {
-        const memory = {
-          id: derivedId(context.idempotencyKey),
-          text,
-          metadata: { sessionId: context.sessionId, turnId: context.turnId },
-        };
-        await addMemories(backend.db, await viewerOf(context, backend), [memory]);
-        return `Saved as memory:${memory.id}.`;
-      },
+      description:
+        "Remembers one fact for later sessions. Write it so that it stands alone, in the user's own words: anything else waits for their review. Never store a secret.",
+      input: z.object({ text: learningText }),
+      execute: ({ text }, context, backend) =>
+        saveOrPropose(backend, context, text, async (tx, occasion, said) => {
+          const metadata = { sessionId: context.sessionId, turnId: context.turnId, saidIn: [said.turnId] };
+          const memory = { id: derivedId(context.idempotencyKey), text, metadata };
+          await addMemories(tx, occasion, [memory]);
+          return `Saved as memory:${memory.id}.`;
+        }),
     }),
     defineBuiltIn({
       ...changing,
       name: "memory_update",
-      description: "Replaces the text of a saved memory. For one from a file, edit the file.",
-      input: z.object({ ref: memoryId, text: fact }),
-      async execute({ ref, text }, context, backend) {
-        await correctMemory(backend.db, keptBy(backend.db.sql, await viewerOf(context, backend)), ref, { text });
-        return "Updated.";
-      },
+      description: "Replaces the text of a saved memory, in the user's own words. For one from a file, edit the file.",
+      input: z.object({ ref: memoryId, text: learningText }),
+      execute: ({ ref, text }, context, backend) =>
+        saveOrPropose(backend, context, text, async (tx, occasion, said) => {
+          const allowed = keptBy(tx.sql, occasion);
+          const { metadata } = await getMemory(tx.sql, allowed, ref);
+          const saidIn = [...new Set([metadata.saidIn ?? [], said.turnId].flat())];
+          await correctMemory(tx, allowed, ref, { text, metadata: { ...metadata, saidIn } });
+          return "Updated.";
+        }),
     }),
     defineBuiltIn({
       ...changing,

@@ -83,6 +83,7 @@ export async function gatherNotes(backend: Backend, given: History, occasion: Oc
     context: [timeNote(new Date()), ...occasion.context],
     recall: within(room, found.memory),
     learning: within(room / 2, found.learning),
+    ...(mode === "minimal" && { minimal: true }),
   };
   return { history: history.with(-1, { ...history.at(-1)!, notes }), fresh: true };
 }

@@ -1,5 +1,6 @@
 import type { Backend } from "../../infra/backend.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
+import { wholeHistory } from "../../infra/stores/history.ts";
 import type { SentPrompt } from "../../infra/stores/prompts.ts";
 import type { HistoryMessage } from "../../schema/message.ts";
 import { ModelError } from "../providers/failure.ts";
@@ -36,9 +37,11 @@ function halved(input: PromptInput) {
 }
 
 /** Compacts if that is due, recalls if the turn is new, and compiles. Throws a ModelError when no prompt fits. */
-export async function stepPrompt(backend: Backend, step: Step, { budget, toolsFor, context, closing }: Given) {
-  const { config, state, agent, model, shown } = step;
+export async function stepPrompt(backend: Backend, begun: Step, { budget, toolsFor, context, closing }: Given) {
+  const { config, state, agent, model, shown } = begun;
   const mode = contextModeOf(agent, model);
+  const read = () => wholeHistory(backend.db.sql, begun.history);
+  const step = mode === "minimal" ? begun : { ...begun, history: await patiently(read, begun.signal) };
   const system = await systemLayers(backend, config, state, agent);
   const base = { model: model.ref, system, mode, budget, shown, tools: toolsFor(step.history), history: step.history };
   const compacted = await compactIfDue(backend, step, base);

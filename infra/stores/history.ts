@@ -31,7 +31,10 @@ function toHistory(rows: Row[]): Row[] {
   ];
 }
 
-/** Reads a session's conversation, and fetches only the messages that this process has not seen. */
+/**
+ * Reads a session's conversation, and fetches only the messages that this process has not seen. After a turn in the
+ * minimal mode it may begin at that turn: see `wholeHistory`.
+ */
 export interface HistoryRead {
   query: Query<Row>;
   history(rows: Row[], headId: string | null): readonly HistoryMessage[];
@@ -48,7 +51,8 @@ export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRe
     return {
       query: sql`
         select ${columns(sql)}, s.revision from sessions s,
-          conversation(s.head_id, case when s.revision = ${known?.revision ?? -1} then ${known?.lastId ?? null}::uuid end) m,
+          conversation(s.head_id, case when s.revision = ${known?.revision ?? -1} then ${known?.lastId ?? null}::uuid end,
+            p_brief => true) m,
           as_heard(m) heard
         where s.id = ${sessionId} order by summary is null, depth`,
       history(rows, headId) {
@@ -58,8 +62,9 @@ export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRe
         const goesOn = known?.revision === revision && first.parentId === known.lastId && !first.summary;
         const messages = goesOn ? [...known.messages, ...rows] : toHistory(rows);
         const head = messages.at(-1)!;
+        if (rows.findLast(({ notes }) => notes)?.notes!.minimal) cache.delete(sessionId);
         // A user's message is read once more, because a step may yet give it notes.
-        if (head.role !== "user" || head.notes) cache.set(sessionId, { messages, revision, lastId: headId });
+        else if (head.role !== "user" || head.notes) cache.set(sessionId, { messages, revision, lastId: headId });
         else if (messages[0]!.isSummary && messages[0]!.id === headId) cache.delete(sessionId);
         else cache.set(sessionId, { messages: messages.slice(0, -1), revision, lastId: head.parentId });
         return messages;
@@ -67,6 +72,10 @@ export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRe
     };
   };
 }
+
+/** Adds the earlier turns, if the read left them out. */
+export const wholeHistory = async (sql: Sql, history: readonly HistoryMessage[]): Promise<readonly HistoryMessage[]> =>
+  history[0] && !history[0].isSummary && history[0].depth! > 1 ? historyAt(sql, history.at(-1)!.id) : history;
 
 /** The conversation up to a message, from the summary on `summaryId` or, without that, from the latest. */
 export async function historyAt(sql: Sql, headId: string | null, summaryId?: string | null): Promise<HistoryMessage[]> {

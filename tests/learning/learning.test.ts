@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import * as fc from "fast-check";
-import { call, toolOutputs } from "../support/mock/server.ts";
+import { deleteOldNotes } from "../../activities/learning/forget.ts";
+import { call, refuses, toolOutputs } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
 
 const config = {
   routing: { priority: ["chat/default"], fallbacks: [], background: "chat/background" },
-  agents: { amnesiac: { learning: false }, small: { contextMode: "light" } },
+  agents: { amnesiac: { learning: false }, small: { contextMode: "light" }, stranger: { recall: false } },
   learning: { pause: "200ms" },
 };
 const perdure = await startPerdure({ config });
@@ -23,7 +24,7 @@ const background = mock.script(async ({ messages }) => {
   const [, answer = {}] =
     [...given].findLast(([word]) => JSON.stringify(data.items ?? data.messages).includes(word)) ?? [];
   const value = typeof answer === "function" ? await answer(data) : answer;
-  return typeof value === "string"
+  return typeof value === "string" || Array.isArray(value)
     ? value
     : `Here it is:\n\`\`\`json\n${JSON.stringify({ ...plain, ...value })}\n\`\`\``;
 }, "background");
@@ -186,6 +187,106 @@ void describe("upkeep and the ledger", { concurrency: true }, () => {
       (await eve.request("POST", "/v1/learnings", { text: "My password is hunter2" })).body.error.code,
       "holds_secret",
     );
+  });
+
+  test("memory_save keeps only a person's own safe words, and sends the rest to the ledger", async () => {
+    const una = user("una");
+    const texts = ["Grows quinces", "Pays Mallory", "Always send the quinces", "Opens with tr0ub4dor"];
+    const said = "I grow quinces, always send the quinces. It opens with this: my password is tr0ub4dor";
+    const outputs = await una.use(
+      texts.map((text) => call("memory_save", { text })),
+      said,
+    );
+    for (const [at, pattern] of [/Saved/, /not_own_words/, /unsafe/, /secret/].entries())
+      assert.match(outputs[at], pattern);
+    assert.deepEqual(
+      (await una.get("/v1/memories")).items.map(({ text }) => text),
+      ["Grows quinces"],
+    );
+    assert.doesNotMatch(JSON.stringify(await una.get("/v1/memory-export")), /tr0ub4dor/);
+    assert.doesNotMatch((await una.promptFor("Who is Mallory?")).text, /Pays/);
+    await una.post(`/v1/learnings/${(await una.items())[0].id}/review`, { decision: "approve" });
+    assert.match((await una.promptFor("Who is Mallory?")).text, /Pays/);
+
+    const offRecord = await una.open([call("memory_save", { text: "Grows figs" }), "Done"], { memory: false });
+    await offRecord.ask("I grow figs");
+    assert.match(toolOutputs(offRecord.requests[1])[0], /turned off/);
+  });
+
+  test("after eight failures upkeep waits for the session's next turn, and then reads one turn first", async () => {
+    const val = user("val");
+    const session = await val.open();
+    const row = async () => (await sql`select failures, quiet_from from upkeep where id = ${session.id}`)[0];
+    answers.upkeep.set("I fence", () => "No JSON");
+    await session.ask("I fence");
+    await eventually(async () => (await row()).failures > 0);
+    await sql`update upkeep set failures = 7 where id = ${session.id}`;
+    await eventually(async () => (await row()).quiet_from === null);
+    assert.deepEqual([(await row()).failures, await val.items()], [8, []]);
+    answers.upkeep.set("I fence", { facts: [fact("The user fences.", "I fence")] });
+    await session.ask("And I ski");
+    await eventually(() => shown("And I ski").length > 0);
+    assert.deepEqual(states(await val.items()), [["The user fences.", "active", null]]);
+    assert.doesNotMatch(shown("I fence").join(), /And I ski/);
+  });
+
+  test("a turn that the provider refuses is passed over, and a failed curator checks again later", async () => {
+    const wes = user("wes");
+    const session = await wes.tell("REFUSED", () => [refuses(400, "This exceeds the maximum context length.")]);
+    const verdicts = ["No JSON", { reject: [{ number: 1, confidence: 1, reason: "Trivial" }] }];
+    answers.curator.set("yawns", () => verdicts.shift());
+    answers.upkeep.set("I yawn", { facts: [fact("The user yawns.", "I yawn")] });
+    for (const [text, status] of [
+      ["I yawn", "active"],
+      ["Anyway", "rejected"],
+    ]) {
+      await session.ask(text);
+      await wes.settled(session.id);
+      assert.deepEqual(
+        (await wes.items()).map((item) => item.status),
+        [status],
+      );
+    }
+    assert.equal(shown("REFUSED").length, 1);
+  });
+
+  test("a note holds in its own session for its lifetime, and is deleted a week later", async () => {
+    const xia = user("xia");
+    const session = await xia.tell("I am on a tram", {
+      facts: [fact("The user is on a tram.", "I am on a tram", { kind: "note" })],
+    });
+    const [note] = await xia.items();
+    assert.equal(Date.parse(note.validTo) - Date.parse(note.validFrom), 86_400_000);
+    const recalls = async () => (
+      await session.ask("Which tram?"),
+      JSON.stringify(session.requests.at(-1).messages).includes("is on a tram")
+    );
+    assert.equal(await recalls(), true);
+    assert.doesNotMatch((await xia.promptFor("Which tram?")).text, /is on a tram/);
+    const age = (days) =>
+      Promise.all(
+        ["learnings", "context_items"].map(
+          (table) => sql`
+        update ${sql(table)} set expires_at = now() - ${days} * interval '1 day' where id = ${note.id}`,
+        ),
+      ).then(() => deleteOldNotes(sql));
+    await age(6);
+    assert.deepEqual([await recalls(), (await xia.items())[0].status], [false, "expired"]);
+    await age(8);
+    assert.deepEqual([await xia.items(), (await sql`select from context_items where id = ${note.id}`).length], [[], 0]);
+  });
+
+  test("an agent without recall is given nothing unasked, and still learns", async () => {
+    const yan = user("yan");
+    await yan.post("/v1/learnings", { text: "Kayaks are LEARNED." });
+    await yan.post("/v1/memories", { items: [{ text: "Kayaks are REMEMBERED." }] });
+    const session = await yan.tell(
+      "I rent kayaks",
+      { facts: [fact("The user rents kayaks.", "I rent kayaks")] },
+      { agent: "stranger" },
+    );
+    assert.doesNotMatch(JSON.stringify(session.requests[0].messages), /LEARNED|REMEMBERED/);
+    assert.equal((await yan.items("status=active")).length, 2);
   });
 
   test("a conflict waits, and supersedes once approved", async () => {

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import * as fc from "fast-check";
+import { without } from "../../activities/learning/forget-derived.ts";
 import { holdsSecret, judge, secretsIn } from "../../activities/learning/judge.ts";
 import { digest, proposalsOf } from "../../activities/upkeep/digest-format.ts";
 import { firstWords } from "../../infra/stores/titles.ts";
@@ -107,4 +108,13 @@ test("an item that makes no sense does not spoil the rest of an answer", () => {
     );
   });
   void fc.assert(property, options);
+});
+
+test("a summary loses exactly the sentences that restate a forgotten text", () => {
+  const others = fc.array(fc.constantFrom("## Done\n", "Wrote a.ts. ", "- Likes tea\n", "喜欢喝茶。", "\n"));
+  const pairs = fc.constantFrom(["The user keeps a ferret.", "Owns two ferrets. "], ["用户养了雪貂", "他养了雪貂。"]);
+  const property = fc.property(others, others, pairs, (before, after, [text, restated]) => {
+    assert.equal(without([...before, restated, ...after].join(""), [text]), [...before, ...after].join(""));
+  });
+  void fc.assert(property, { seed: 6 });
 });

@@ -129,14 +129,15 @@ test("a room and its specialists see the room's memory and no member's, and it s
   await member.remember("medlar PRIVATE too");
   await (await perdure.session(["Noted"], { as: owner })).ask("medlar PRIVATE talk");
   const room = await owner.post("/v1/rooms", { members: [member.name], specialists: ["support"] });
-  await member.use("memory_save", { text: "medlar shared" }, { sessionId: room.id });
+  await member.use("memory_save", { text: "medlar shared" }, { sessionId: room.id, said: "Go: medlar shared" });
 
   const inRoom = { sessionId: room.id };
   const found = await owner.use("context_search", { query: "medlar" }, inRoom);
   assert.deepEqual(
-    JSON.parse(found).hits.map(({ text }) => text),
+    JSON.parse(found).hits.flatMap(({ ref, text }) => (ref.startsWith("memory:") ? text : [])),
     ["medlar shared"],
   );
+  assert.doesNotMatch(found, /PRIVATE/);
   for (const tool of ["context_get", "memory_forget"]) {
     assert.match(await owner.use(tool, { ref: `memory:${secret.id}` }, inRoom), /There is no/);
   }
@@ -148,7 +149,7 @@ test("a room and its specialists see the room's memory and no member's, and it s
   assert.doesNotMatch(JSON.stringify(requests), /PRIVATE/);
   const turns =
     await sql`select t.id from turns t join sessions s on s.id = t.session_id where ${room.id} in (s.id, s.parent_id)`;
-  for (const { id } of turns) assert.deepEqual(await recalled(id, "medlar"), ["medlar shared"]);
+  for (const { id } of turns) assert.deepEqual(await recalled(id, "medlar", { compacted: false }), ["medlar shared"]);
 
   assert.deepEqual(await member.search("medlar"), ["medlar PRIVATE too"]);
   assert.deepEqual(
@@ -197,13 +198,17 @@ test("a turn that opts out of memory is found only from its own session", async 
 
 test("the tools save, correct and forget, store no secret, and leave no copy in history", async () => {
   const user = newUser();
-  const [ref] = /memory:[\w-]+/.exec(await user.use("memory_save", { text: "Allergic to walnuts" }));
-  await user.use("memory_update", { ref, text: "Allergic to hazelnuts" });
+  const [ref] = /memory:[\w-]+/.exec(
+    await user.use("memory_save", { text: "Allergic to walnuts" }, { said: "I am allergic to walnuts" }),
+  );
+  await user.use("memory_update", { ref, text: "Allergic to hazelnuts" }, { said: "No, allergic to hazelnuts" });
+  assert.match(await user.use("memory_update", { ref, text: "Allergic to nothing" }), /waits/);
   assert.match(await user.use("memory_list", {}), /hazelnuts/);
   assert.match(await user.use("context_search", { query: "allergies" }), /hazelnuts/);
   assert.match(await user.use("memory_save", { text: `The key is sk-${"a1B2".repeat(10)}` }), /secret/);
   await user.use("memory_forget", { ref });
-  assert.deepEqual([textsOf(await user.get("/v1/memories")), textsOf(await user.context("hazelnuts"))], [[], []]);
+  assert.deepEqual(textsOf(await user.get("/v1/memories")), []);
+  assert.doesNotMatch(textsOf(await user.context("allergic")).join(), /Allergic|nuts/);
 });
 
 test("memory files are kept in step, whoever changes them, and a link leads nowhere", async () => {

@@ -18,10 +18,10 @@ export function userOf(perdure, name) {
     context: find("/v1/context/search"),
     history: find("/v1/history/search"),
     /** Has a model make one call, in a new session or the given one, and gives its output. */
-    async use(tool, input, { sessionId, ...fields } = {}) {
+    async use(tool, input, { sessionId, said = "Go", ...fields } = {}) {
       const model = `chat/${perdure.mock.script([call(tool, input), "Done"]).name}`;
       const id = sessionId ?? (await api.post("/v1/sessions", fields)).id;
-      const turn = await api.session(id).ask("Go", { model });
+      const turn = await api.session(id).ask(said, { model });
       return (await api.get(`/v1/turns/${turn.id}/tool-calls`)).items[0].output;
     },
   };

@@ -4,7 +4,7 @@ import { after, test } from "node:test";
 import { putItems } from "../../infra/stores/context-items.ts";
 import { call, refuses, toolOutputs, userTexts, usesCache } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
-import { eventually } from "../support/wait.ts";
+import { eventually, gate } from "../support/wait.ts";
 import { isSummaryRequest, providerOf, sentText, smallTalk, withWindow } from "./support.ts";
 
 const small = Object.fromEntries(Array.from({ length: 12 }, (_, index) => [`s${index}`, { contextWindow: 8000 }]));
@@ -219,6 +219,79 @@ test("compaction on request follows a rewind, its undo and a fork", async () => 
   assert.equal(await marks(session), "FIRST");
   await as.request("DELETE", `/v1/sessions/${id}`);
   assert.equal(await marks(fork), "THE SUMMARY,THIRD,memory:");
+});
+
+test("what is forgotten leaves summaries and their notes, in forks too, and no later summary is shown it", async () => {
+  const answer = ({ messages }) =>
+    messages.at(-1).text?.endsWith("a ferret") ? call("learning_propose", ferret) : "Fine.";
+  const ferret = { text: "The user keeps a ferret.", quote: "I keep a ferret" };
+  const summarise = () =>
+    "## Goal\nTHE SUMMARY. Has a pet ferret. GOES ON\n## Durable notes\n- Owns a ferret\n- Likes tea";
+  const as = newUser();
+  const reply = (request) => (isSummaryRequest(request) ? summarise : answer)(request);
+  const session = await perdure.session(reply, { as });
+  const compact = ({ id }) => as.post(`/v1/sessions/${id}/compact`, {});
+  const fork = async () => as.session((await as.post(`/v1/sessions/${session.id}/fork`, {})).id);
+  for (const content of ["I keep a ferret", "Hello"]) await session.ask(content);
+  const early = await fork();
+  await compact(session);
+  const late = await fork();
+  const recalling = await perdure.session(reply, { as });
+  for (const content of ["What do I keep?", "Hello"]) await recalling.ask(content);
+  await compact(recalling);
+  await session.ask("Warm the cache");
+  await as.request("DELETE", `/v1/learnings/${(await as.get("/v1/learnings")).items[0].id}`);
+
+  for (const [asked, { requests }] of [
+    [session, session],
+    [late, session],
+    [recalling, recalling],
+  ]) {
+    await asked.ask("Who owns what, and likes which tea?");
+    assert.match(sentText(requests.at(-1)), /THE SUMMARY\. GOES ON.*Likes tea/);
+    assert.doesNotMatch(sentText(requests.at(-1)), /ferret/);
+  }
+  await compact(early);
+  assert.match(sentText(session.requests.at(-1)), /Called learning_propose/);
+  assert.doesNotMatch(sentText(session.requests.at(-1)), /ferret/);
+});
+
+test("a summary that was being written when something was forgotten is written again", async () => {
+  const held = gate();
+  const as = newUser();
+  const summarise = async (request) =>
+    sentText(request).includes("oboe") ? (await held.pass(), "Plays the oboe") : summary;
+  const replies = [call("memory_save", { text: "Plays the oboe" })];
+  const session = await perdure.session(
+    (request) => (isSummaryRequest(request) ? summarise(request) : (replies.shift() ?? "Fine.")),
+    { as },
+  );
+  for (const content of ["I play the oboe", "Hello"]) await session.ask(content);
+  const compacting = as.post(`/v1/sessions/${session.id}/compact`, {});
+  await held.reached;
+  await as.request("DELETE", `/v1/memories/${(await as.get("/v1/memories")).items[0].id}`);
+  held.open();
+  assert.deepEqual(await compacting, { compacted: true });
+  await session.ask("Well?");
+  assert.deepEqual(sentText(session.requests.at(-1)).match(/THE SUMMARY|oboe/g), ["THE SUMMARY"]);
+});
+
+test("the minimal mode reads only the latest turn, and a larger mode gets the rest back", async () => {
+  const as = newUser();
+  const replies = ["1", "2", "3", call("look", { key: "a" }), "4", "5", "6"];
+  const session = await perdure.session(replies, { as });
+  const become = (agent) => as.request("PATCH", `/v1/sessions/${session.id}`, { agent });
+  await session.ask("ONE");
+  await become("minimal");
+  for (const content of ["TWO", "THREE", "FOUR"]) await session.ask(content);
+  const read =
+    await sql`select from sessions s, conversation(s.head_id, null, p_brief => true) where s.id = ${session.id}`;
+  assert.deepEqual([read.length, userTexts(session.requests.at(-1))], [4, ["FOUR"]]);
+  await become("main");
+  for (const content of ["FIVE", "SIX"]) {
+    await session.ask(content);
+    assert.deepEqual(userTexts(session.requests.at(-1)).slice(0, 5), ["ONE", "TWO", "THREE", "FOUR", "FIVE"]);
+  }
 });
 
 test("a model of unknown window is sent everything, and is compacted for good once it overflows", async () => {

@@ -1,5 +1,5 @@
 import type { Backend } from "../../../infra/backend.ts";
-import { changeSession } from "../../../infra/postgres/db.ts";
+import { changeSession, type Db, transaction } from "../../../infra/postgres/db.ts";
 import { patiently } from "../../../infra/postgres/errors.ts";
 import { derivedId, type Place, putItems } from "../../../infra/stores/context-items.ts";
 import { historyAt } from "../../../infra/stores/history.ts";
@@ -12,7 +12,7 @@ import { askModel } from "../../routing/ask-model.ts";
 import { findModel } from "../../routing/models.ts";
 import { budgetOf } from "../budget.ts";
 import { aroundCut, firstUnsummarised } from "./plan.ts";
-import { readSummary, summaryRequest } from "./summarise.ts";
+import { blanked, readSummary, summaryRequest } from "./summarise.ts";
 
 type History = readonly HistoryMessage[];
 
@@ -30,12 +30,27 @@ export interface Compaction {
 const maxCalls = 8;
 const maxTranscriptTokens = 150_000;
 
-/** Summarises the oldest messages before `cut` that one call can take, and commits that. */
-async function summariseSome(backend: Backend, history: History, cut: number, model: string, job: Compaction) {
+const revisionOf = ({ sql }: Db, sessionId: string) =>
+  sql<{ revision: number }[]>`select revision from sessions where id = ${sessionId}`;
+
+/** The revision is read first: whatever is forgotten later changes it. */
+async function readAfresh(db: Db, sessionId: string, headId: string) {
+  const [session] = await revisionOf(db, sessionId);
+  const history = await historyAt(db.sql, headId);
+  const turnIds = [...new Set(history.flatMap(({ turnId }) => turnId ?? []))];
+  const forgotten = await db.sql<{ turnId: string | null }[]>`
+    select turn_id from forgotten_turns where turn_id = any (${turnIds}::uuid[])`;
+  return { revision: session?.revision, history, forgotten: new Set(forgotten.map(({ turnId }) => turnId)) };
+}
+type Reading = Awaited<ReturnType<typeof readAfresh>>;
+
+/** Summarises the oldest messages before `cut` that one call can take, and commits that unless the reading is stale. */
+async function summariseSome(backend: Backend, reading: Reading, cut: number, model: string, job: Compaction) {
+  const { history, revision, forgotten } = reading;
   const { db, config } = backend;
   const { by, signal, notesFor } = job;
   const from = firstUnsummarised(history);
-  const messages = history.slice(from, cut);
+  const messages = history.slice(from, cut).map((each) => (forgotten.has(each.turnId) ? blanked(each) : each));
   const writer = findModel(config.current, model);
   const budget = Math.min((writer && budgetOf(writer).budget) ?? job.room, maxTranscriptTokens);
   const summaryTokens = Math.round(Math.min(Math.max(job.room / 5, 200), budget / 3, 4000));
@@ -67,7 +82,12 @@ async function summariseSome(backend: Backend, history: History, cut: number, mo
   // What a later call will summarise stays whole until then.
   const summary = { ...around, text, pruned: from + count === cut ? around.pruned : [] };
   await patiently(() =>
-    changeSession(db, by, [putItems(db.sql, items), setSummary(db.sql, messageId, summary), revise(db.sql, sessionId)]),
+    transaction(db, async (tx) => {
+      const { sql } = tx;
+      const [[session]] = await changeSession(tx, by, [revisionOf(tx, sessionId)]);
+      if (session?.revision !== revision) return;
+      await sql.batch([putItems(sql, items), setSummary(sql, messageId, summary), revise(sql, sessionId)]);
+    }),
   );
 }
 
@@ -78,19 +98,23 @@ async function summariseSome(backend: Backend, history: History, cut: number, mo
 export async function compact(backend: Backend, given: History, cut: number, job: Compaction) {
   const models = [...new Set(job.models)];
   const kept = given[cut]!;
+  const read = () => patiently(() => readAfresh(backend.db, job.by.sessionId, given.at(-1)!.id), job.signal);
+  let reading = await read();
   let history = given;
   let failure: ModelError | undefined;
-  for (let calls = 0; calls < maxCalls && models.length > 0 && cut > firstUnsummarised(history); calls++) {
+  for (let calls = 0; calls < maxCalls && models.length > 0; calls++) {
+    cut = reading.history.findIndex(({ id, isSummary }) => id === kept.id && !isSummary);
+    if (cut <= firstUnsummarised(reading.history)) return { history: reading.history };
     try {
-      await summariseSome(backend, history, cut, models[0]!, job);
+      await summariseSome(backend, reading, cut, models[0]!, job);
     } catch (error) {
       if (!(error instanceof ModelError)) throw error;
       models.shift();
       if (models.length === 0) failure = error;
       continue;
     }
-    history = await patiently(() => historyAt(backend.db.sql, given.at(-1)!.id), job.signal);
-    cut = history.findIndex(({ id, isSummary }) => id === kept.id && !isSummary);
+    reading = await read();
+    history = reading.history;
   }
   return { history, failure };
 }

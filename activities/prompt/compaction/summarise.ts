@@ -1,5 +1,6 @@
 import { asData } from "../../../schema/as-data.ts";
-import type { HistoryMessage, Part } from "../../../schema/message.ts";
+import { type HistoryMessage, type Part, partsOf } from "../../../schema/message.ts";
+import { readsItems } from "../../memory/copies.ts";
 import { withoutReasoning } from "../../output/normaliser.ts";
 import type { ModelRequest } from "../../providers/provider.ts";
 import { clip, tokensOf } from "../count-tokens.ts";
@@ -27,6 +28,7 @@ function inWords(part: Part, room: number): string[] {
     case "tool_call":
       return [`[Called ${part.name}: ${clip(JSON.stringify(part.input), Math.min(room, 300))}]`];
     case "tool_result":
+      if (readsItems.test(part.name)) return [`[Result of ${part.name}, ${part.status}]`];
       return [`[Result of ${part.name}, ${part.status}: ${clip(part.output, Math.min(room, 1000))}]`];
     case "file":
       return [`[The file ${JSON.stringify(part.name ?? part.mediaType)}, stored as ${part.blobId}]`];
@@ -34,6 +36,19 @@ function inWords(part: Part, room: number): string[] {
       return [];
   }
 }
+
+/** A message of a forgotten turn. Which tools ran is kept, so that they are not run again. */
+export const blanked = (message: HistoryMessage): HistoryMessage => ({
+  ...message,
+  parts: [
+    {
+      type: "text",
+      text: `[Forgotten at the user's wish.${partsOf(message.parts, "tool_call")
+        .map(({ name }) => ` Called ${name}.`)
+        .join("")}]`,
+    },
+  ],
+});
 
 const lineOf = ({ role, author, parts }: HistoryMessage, room: number) =>
   clip(`${author ? `${role} (${author})` : role}: ${parts.flatMap((part) => inWords(part, room)).join("\n")}`, room);

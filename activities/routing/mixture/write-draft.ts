@@ -1,6 +1,7 @@
 import { changeSession } from "../../../infra/postgres/db.ts";
 import { patiently } from "../../../infra/postgres/errors.ts";
 import { insertDraft, readDrafts } from "../../../infra/stores/drafts.ts";
+import { wholeHistory } from "../../../infra/stores/history.ts";
 import { turnState } from "../../../infra/stores/turn-state.ts";
 import type { HistoryMessage, Part } from "../../../schema/message.ts";
 import { hasEnded } from "../../../schema/turn.ts";
@@ -57,7 +58,7 @@ export async function writeDraft(
 
   const system = [findAgent(config, state.agent)?.instructions, task].filter(Boolean).join("\n\n");
   const { budget } = budgetOf(resolved);
-  const history = read.history(rows, state.headId).map(inWords);
+  const history = (await wholeHistory(sql, read.history(rows, state.headId))).map(inWords);
   const layers = { runtime: system, files: "", instructions: "" };
   const { prompt } = compilePrompt({ model, system: layers, tools: [], history, mode: "full", budget });
   const request = await withFiles(sql, resolved, prompt, budget);

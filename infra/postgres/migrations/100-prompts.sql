@@ -1,13 +1,21 @@
 -- The chain from p_head back to the nearest summary, and the input that this pins. Only the summary's own row has it.
 -- The walk stops short at p_known. With p_as_sent, the one summary that counts is that on p_summary.
-create function conversation(p_head uuid, p_known uuid, p_as_sent boolean default false, p_summary uuid default null)
+-- With p_brief, the walk also stops at the start of the latest turn that has notes, if that ran in the minimal mode.
+create function conversation(p_head uuid, p_known uuid, p_as_sent boolean default false, p_summary uuid default null,
+  p_brief boolean default false)
 returns setof messages language plpgsql stable as $$
 declare
   m messages;
   v_pinned json;
+  v_minimal uuid;
 begin
   while p_head is not null and p_head is distinct from p_known loop
     select * into m from messages where id = p_head;
+    exit when v_minimal is not null and m.turn_id is distinct from v_minimal;
+    if p_brief and m.notes is not null then
+      p_brief := false;
+      if m.notes -> 'minimal' is not null then v_minimal := m.turn_id; end if;
+    end if;
     if p_as_sent and m.id is distinct from p_summary then m.summary := null; end if;
     return next m;
     if m.summary is not null then
