@@ -16,7 +16,7 @@ export async function startOurs() {
     export default {
       providers: { mock: { protocol: "openai-chat", baseUrl: "${modelUrl}", apiKey: "dummy" } },
       routing: { priority: ["mock/steps-0"] },
-      tools: { lookup, record: { ...lookup, risk: "write" } },
+      tools: { lookup, record: { ...lookup, risk: "write" }, refund: { ...lookup, risk: "dangerous" } },
     };`,
   );
   await eventually(() => perdure.logs().includes("config reloaded"));

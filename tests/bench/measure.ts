@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export const percentile = (values, share) => values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1];
@@ -22,6 +23,18 @@ export async function race(contenders, { warmUps, runs }) {
     }
   }
   return times.map(median);
+}
+
+/** Resident memory of a process and all that it started, without the embedded services, in MB. */
+export function memoryOf(pid) {
+  const rows = execFileSync("ps", ["-Ao", "pid=,ppid=,rss=,comm="], { encoding: "utf8" }).trim().split("\n");
+  const processes = rows.map((row) => row.trim().split(/ +/)).filter(([, , , name]) => !/postgres|temporal/.test(name));
+  const total = (root) =>
+    processes.reduce(
+      (sum, [own, parent, kb]) => sum + (own === root ? kb / 1024 : parent === root ? total(own) : 0),
+      0,
+    );
+  return total(String(pid));
 }
 
 const show = (value) => (value >= 100 ? value.toFixed(0) : value.toPrecision(3));

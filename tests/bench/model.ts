@@ -1,6 +1,7 @@
 // An instant model in a process of its own. "steps-N" calls `lookup` N times and then answers.
 // "stream-N" sends N deltas, 20 a second, each the time at which it was due.
-// "writes-N" is "steps-N" with `record`, and "slow-N" takes 2 s a step. "asked" is the one that the message names.
+// "writes-N" is "steps-N" with `record`, "asks-N" with `refund`, and
+// "slow-N" takes 2 s a step. "asked" is the one that the message names.
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -32,7 +33,7 @@ async function answer(request, response) {
   const call = done < Number(count) && {
     id: `call_${done}`,
     type: "function",
-    function: { name: kind === "writes" ? "record" : "lookup", arguments: `{"n":${done}}` },
+    function: { name: { writes: "record", asks: "refund" }[kind] ?? "lookup", arguments: `{"n":${done}}` },
   };
   if (streamed) {
     const writer = openaiChat.writer();

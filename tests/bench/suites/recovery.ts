@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { runningProcess } from "../../../infra/embedded/process-record.ts";
 import { apiClient } from "../../support/client.ts";
 import { call } from "../../support/mock/server.ts";
 import { startPerdure } from "../../support/perdure.ts";
@@ -85,6 +86,18 @@ export async function run() {
     await worstOf(3, async () => {
       await whole.main.kill("SIGINT");
       return timed(whole.restart);
+    }),
+  );
+  print(
+    "Takeover after a kill of everything",
+    10_000,
+    await worstOf(3, async () => {
+      const session = await whole.session([["First ", never], "second"]);
+      const { turnId } = await session.send("Go");
+      await session.until("text.delta");
+      for (const name of ["perdure", "postgres", "temporal"]) process.kill(runningProcess(whole.home, name), "SIGKILL");
+      await whole.main.exited;
+      return timed(() => whole.restart().then(() => whole.api.ended(turnId)));
     }),
   );
 }
