@@ -50,7 +50,7 @@ export async function prepareWorker(home: string) {
     shutdownSignals: [],
     telemetryOptions: { logging: { filter: { core: "ERROR" }, forward: {} } },
   });
-  const bundle = await workflowBundle(home, logger);
+  const bundle = await workflowBundle(home);
 
   return async (backend: Backend): Promise<{ stop(): Promise<void>; stopped: Promise<void> }> => {
     const deps = createDependencies(backend);
