@@ -29,8 +29,13 @@ const refuseNatively = ({ status, code, message }: Failure, http: Context) =>
   http.json({ error: { code, message } }, status);
 
 /** The one place where errors become responses. */
-function errorResponse(thrown: Error, http: Context, refuse: Route["refuse"] & {} = refuseNatively): Response {
-  const error = asFailure(thrown, http);
+function errorResponse(
+  thrown: Error,
+  http: Context,
+  home: string,
+  refuse: Route["refuse"] & {} = refuseNatively,
+): Response {
+  const error = asFailure(thrown, http, home);
   if (error.status === 429 || error.status === 503) http.header("retry-after", "1");
   return refuse(error, http);
 }
@@ -99,7 +104,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));
   for (const route of routes) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) =>
-      serve(route, http).catch((error: Error) => errorResponse(error, http, route.refuse)),
+      serve(route, http).catch((error: Error) => errorResponse(error, http, backend.home, route.refuse)),
     );
   }
   const consoleFile = consoleFiles();
@@ -107,8 +112,8 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
     const file = await consoleFile(http.req);
     if (file) return file;
     const message = `There is no route ${http.req.method} ${http.req.path}. /openapi.json lists them.`;
-    return errorResponse(new Refusal(404, "not_found", message), http);
+    return errorResponse(new Refusal(404, "not_found", message), http, backend.home);
   });
-  app.onError((error, http) => errorResponse(error, http));
+  app.onError((error, http) => errorResponse(error, http, backend.home));
   return app;
 }

@@ -13,6 +13,7 @@ const { O_RDONLY, O_DIRECTORY, O_NOFOLLOW, O_NONBLOCK } = constants;
 /** Words a system error without the server's own paths. */
 const explain = (path: string) => (error: NodeJS.ErrnoException) => {
   if (error.code === "ENOENT") throw new Refusal(404, "not_found", `path: ${path} does not exist.`);
+  if (error.code === "ENOSPC") throw new Refusal(503, "unavailable", "The server's disk is full.");
   if (error.errno) throw new Refusal(400, "invalid_path", `path: ${path}: ${getSystemErrorMessage(error.errno)}.`);
   throw error;
 };

@@ -40,7 +40,10 @@ async function result(call: Call, { mcpReq }: ServerContext, seconds: number, be
     }
     return toolResult(view);
   } catch (error) {
-    return { content: [{ type: "text" as const, text: asFailure(error, call.http).message }], isError: true };
+    return {
+      content: [{ type: "text" as const, text: asFailure(error, call.http, call.home).message }],
+      isError: true,
+    };
   }
 }
 

@@ -49,13 +49,28 @@ export async function supervise(home: string, service: Service): Promise<() => P
       stdio: ["ignore", output, output],
     });
     closeSync(output);
-    if (child.pid) recordProcess(home, name, child.pid);
     child.on("error", (error) => log.error({ err: error }, `could not run ${service.command}`));
     child.on("close", (code, signal) => {
       exits++;
       if (state === "running") log.warn({ code, signal, log: logPath }, `${name} stopped, and is being restarted`);
-      setTimeout(launch, 500).unref();
+      setTimeout(relaunch, 500).unref();
     });
+    try {
+      if (child.pid) recordProcess(home, name, child.pid);
+    } catch (error) {
+      // On a full disk, say. Without its record, nothing could find the service to stop it.
+      log.error({ err: error }, `could not record ${name}'s process`);
+      child.kill("SIGKILL");
+    }
+  }
+
+  function relaunch() {
+    try {
+      launch();
+    } catch (error) {
+      log.error({ err: error }, `could not restart ${name}`);
+      setTimeout(relaunch, 500).unref();
+    }
   }
 
   const stop = () => ((state = "stopped"), stopService(home, name));
