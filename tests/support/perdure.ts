@@ -54,7 +54,13 @@ function configText(mock, config) {
  * Starts Perdure as users do, beside a mock model. With `embedded` it runs its own Postgres and Temporal, for tests
  * that stop them. Close it with `after(perdure.close)` or `await using`.
  */
-export async function startPerdure({ config = {}, embedded = false, worker = true, env: extra = {} } = {}) {
+export async function startPerdure({
+  config = {},
+  embedded = false,
+  worker = true,
+  env: extra = {},
+  beforeStart,
+} = {}) {
   const folder = scratchFolder();
   const home = join(folder, "home");
   const mock = await startMock();
@@ -75,6 +81,7 @@ export async function startPerdure({ config = {}, embedded = false, worker = tru
     PERDURE_API_KEY: adminKey,
     ...extra,
   };
+  beforeStart?.(env);
   const processes = [];
   const cli = (args, more = {}) => {
     processes.push(spawnPerdure(args, { cwd: folder, env: { ...env, ...more } }));
