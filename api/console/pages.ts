@@ -1,5 +1,17 @@
-import { Activity, type LucideIcon } from "lucide-preact";
+import {
+  Activity,
+  Brain,
+  CalendarClock,
+  ChartColumn,
+  Cpu,
+  Inbox,
+  KeyRound,
+  Puzzle,
+  type LucideIcon,
+} from "lucide-preact";
 import type { ComponentType } from "preact";
+import { useToReview } from "./memory/to-review.ts";
+import { usePendingApprovals, useUnread } from "./shell/news.ts";
 
 export interface PageEntry {
   /** The page also gets every path below this one. */
@@ -13,7 +25,21 @@ export interface PageEntry {
   load: () => Promise<{ default: ComponentType }>;
 }
 
+const useWaiting = () => (usePendingApprovals()?.length ?? 0) + (useUnread()?.length ?? 0);
+
 /** The sidebar's pages, in order. Each is loaded when it is first opened. */
 export const pages: PageEntry[] = [
+  { path: "/inbox", title: "Inbox", icon: Inbox, useCount: useWaiting, load: () => import("./inbox/inbox.tsx") },
+  {
+    path: "/automations",
+    title: "Automations",
+    icon: CalendarClock,
+    load: () => import("./automations/automations.tsx"),
+  },
+  { path: "/memory", title: "Memory", icon: Brain, useCount: useToReview, load: () => import("./memory/memory.tsx") },
+  { path: "/skills", title: "Skills", icon: Puzzle, load: () => import("./skills/skills.tsx") },
   { path: "/runs", title: "Runs", icon: Activity, load: () => import("./runs/runs.tsx") },
+  { path: "/models", title: "Models", icon: Cpu, admin: true, load: () => import("./admin/models.tsx") },
+  { path: "/usage", title: "Usage", icon: ChartColumn, admin: true, load: () => import("./admin/usage.tsx") },
+  { path: "/keys", title: "Keys", icon: KeyRound, admin: true, load: () => import("./admin/keys.tsx") },
 ];
