@@ -49,7 +49,7 @@ export const newAutomation = automationChanges.extend({
 });
 
 /** What an automation's new sessions are made with. */
-export type RunSettings = NewSessionFields & { denied?: string[] };
+export type RunSettings = NewSessionFields & { denied?: string[]; isPublic?: boolean };
 
 export const automation = z
   .object({

@@ -19,11 +19,11 @@ function briefing({ trigger, dueAt, payload }: UnfinishedRun): string {
 async function newSession(sql: Sql, automation: AutomationRow, id: string): Promise<Query[]> {
   const { userId, name, prompt, madeIn } = automation;
   const maker = madeIn && (await settingsOfSession(sql, madeIn));
-  const { denied = [], ...fields } = maker ? heldTo(automation.settings, maker) : automation.settings;
+  const { denied = [], isPublic = false, ...fields } = maker ? heldTo(automation.settings, maker) : automation.settings;
   const remembered = Object.fromEntries(denied.map((key) => [key, "denied"]));
   return [
     ...insertSession(sql, id, userId, { ...fields, title: name ?? oneLine(prompt, 80) }),
-    sql`update sessions set remembered = ${sql.json(remembered)} where id = ${id}`,
+    sql`update sessions set remembered = ${sql.json(remembered)}, is_public = ${isPublic} where id = ${id}`,
     sql`update automations set session_id = ${id} where id = ${automation.id} and session = 'continuing'`,
   ];
 }

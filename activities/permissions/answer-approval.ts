@@ -2,6 +2,7 @@ import { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
 import { changeSession } from "../../infra/postgres/db.ts";
 import { approvalInternals, getApproval, resolveApproval } from "../../infra/stores/approvals.ts";
+import { markPublic } from "../../infra/stores/public-sessions.ts";
 import type { CallResult } from "../../infra/stores/tool-calls.ts";
 import { type Approval, type ApprovalAnswer, takesAnswer } from "../../schema/approval.ts";
 import { answerTo, plan, question } from "../../schema/question.ts";
@@ -14,6 +15,8 @@ import { asOutput } from "../tools/tool.ts";
 export interface Decider {
   userId: string;
   source: "user" | "admin" | "link";
+  /** The answer comes from a public page or channel. */
+  isPublic?: boolean;
 }
 
 const invalid = (message: string) => new Refusal(400, "invalid_request", message);
@@ -80,6 +83,7 @@ export async function answerApproval(backend: Backend, approval: Approval, decid
   if (edit) await checkEdit(backend, approval, edit.input);
   const result = allowed ? resultOf(approval, { ...answer, input: edit?.input }) : undefined;
 
+  if (decider.isPublic) await markPublic(sql, sessionId);
   await changeSession(db, { sessionId }, [
     ...resolveApproval(sql, approval, {
       status: allowed ? "allowed" : "denied",

@@ -4,6 +4,7 @@ import { parseObject } from "../providers/errors/evidence.ts";
 import type { ModelEvent, ModelRequest, PromptPart } from "../providers/provider.ts";
 import type { StreamOptions } from "../providers/stream-model.ts";
 import { bridgeTools } from "./bridge-tools.ts";
+import { renewingInTurn } from "./codex/renewal.ts";
 import { digestOf } from "./digest.ts";
 import { carryOn, type Conversation, drivers, type Job, pool, start } from "./find-engine.ts";
 
@@ -30,8 +31,9 @@ export async function* driveEngine(job: Job, whole: ModelRequest, options: Strea
     request,
     beginsWith: ({ messages, digest }) => digest === digestOf(setup, whole.messages.slice(0, messages)),
   };
-  const { engine, asked } =
+  const getReady = async () =>
     (await carryOn(job, conversation, signal, idleMs)) ?? (await start(job, conversation, signal, idleMs));
+  const { engine, asked } = await renewingInTurn(provider.subscription?.authFile, signal, getReady);
 
   let parked = false;
   try {

@@ -18,7 +18,7 @@ import { type Call, type Route, route } from "../route.ts";
 
 async function answer(call: Call<{ id: string }, unknown, ApprovalAnswer>, scope: Scope) {
   const { db, caller, params, body } = call;
-  const decider = { userId: caller.userId, source: caller.admin ? "admin" : "user" } as const;
+  const decider = { userId: caller.userId, source: caller.admin ? "admin" : "user", isPublic: !!caller.token } as const;
   return answerApproval(call, await getApproval(db.sql, scope, params.id), decider, body);
 }
 

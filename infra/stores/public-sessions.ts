@@ -1,7 +1,9 @@
 import type { Query, Sql } from "../postgres/connect.ts";
 
+/** For a task, it marks the session that the task is of. */
 export const markPublic = (sql: Sql, sessionId: string): Query => sql`
-  update sessions set is_public = true where id = ${sessionId} and not is_public`;
+  update sessions set is_public = true
+  where id = (select coalesce(parent_id, id) from sessions where id = ${sessionId}) and not is_public`;
 
 /** Gives a row when others than its user take part in the session, or in the one that it is a task of. */
 export const publicSession = (sql: Sql, sessionId: string): Query => sql`

@@ -1,27 +1,38 @@
 // What needs no engine. The real ones are in engines.slow.test.ts.
 import assert from "node:assert/strict";
-import { test } from "node:test";
+import { mkdirSync, readdirSync, utimesSync } from "node:fs";
+import { basename, join } from "node:path";
+import { Readable } from "node:stream";
+import { finished } from "node:stream/promises";
+import { after, test } from "node:test";
 import * as fc from "fast-check";
 import { bridgeTools, compact } from "../../activities/runtimes/bridge-tools.ts";
 import { readInput } from "../../activities/runtimes/codex/read-input.ts";
 import { digestOf } from "../../activities/runtimes/digest.ts";
+import { makeHome } from "../../activities/runtimes/homes.ts";
 import { EnginePool } from "../../activities/runtimes/pool.ts";
+import { readLines } from "../../activities/runtimes/read-lines.ts";
 import { toInput } from "../../activities/providers/openai-responses-input.ts";
 import { provider } from "../../schema/config/providers.ts";
+import { scratchFolder } from "../support/environment.ts";
+import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
+import { eventually } from "../support/wait.ts";
 
 const check = (property) => void fc.assert(property, { seed: 9 });
 const spec = (name) => ({ name, description: "Does it. Well.", inputSchema: { type: "object" } });
 const says = (role, text) => ({ role, parts: [{ type: "text", text }] });
 const input = fc.dictionary(fc.string(), fc.string()).map((each) => JSON.parse(JSON.stringify(each)));
 
+const config = (mock) => ({
+  providers: { max: { protocol: "anthropic", baseUrl: mock.url, subscription: { token: "dummy-setup-token" } } },
+  agents: { coder: { runtime: "codex" }, backed: { runtime: "claude", fallbacks: ["chat/spare"] } },
+  runtimes: { folder: "nothing-here" },
+});
+const perdure = await startPerdure({ config });
+after(() => perdure.close());
+
 test("the message, the session, the agent and then the credential pick the runtime", async () => {
-  const config = (mock) => ({
-    providers: { max: { protocol: "anthropic", baseUrl: mock.url, subscription: { token: "dummy-setup-token" } } },
-    agents: { coder: { runtime: "codex" }, backed: { runtime: "claude", fallbacks: ["chat/spare"] } },
-    runtimes: { folder: "nothing-here" },
-  });
-  await using perdure = await startPerdure({ config });
   async function missing(fields, message) {
     const turn = await (await perdure.session(["Hi"], { provider: "anthropic", ...fields })).ask("Hello", message);
     if (turn.status === "completed") return "none";
@@ -52,6 +63,77 @@ test("the message, the session, the agent and then the credential pick the runti
     const { status, body: refusal } = await perdure.api.request("POST", "/v1/sessions", body);
     assert.deepEqual([status, refusal.error.message.split(":")[0]], [400, "runtime"]);
   }
+});
+
+/** With no engine installed, a turn that may use the subscription gets as far as looking for one. */
+async function maySubscribe(turnId) {
+  const { error } = await perdure.api.ended(turnId);
+  return { engine_missing: true, runtime_unavailable: false }[error.reason];
+}
+
+const asVisitor = async () =>
+  perdure.api.with({ authorization: `Bearer ${(await perdure.api.post("/v1/tokens", { agent: "main" })).token}` });
+
+test("no fork, batch or automation of a public session uses a subscription", async () => {
+  const { api, sql } = perdure;
+  for (const isPublic of [false, true]) {
+    const schedule = { at: new Date(Date.now() + 3_600_000).toISOString() };
+    const session = await perdure.session([call("schedule_task", { prompt: "Later", schedule }), "Set."], {
+      permissionMode: "trust",
+    });
+    const sender = isPublic ? await asVisitor() : api;
+    await api.ended((await sender.session(session.id).send("Remind me")).turnId);
+    await api.request("PATCH", `/v1/sessions/${session.id}`, { model: "max/m" });
+    const fork = await api.post(`/v1/sessions/${session.id}/fork`, {});
+    const batch = await api.post("/v1/batches", { sessionId: session.id, tasks: [{ key: "one", prompt: "Go" }] });
+    const task = await eventually(async () => (await sql`select id from turns where batch_id = ${batch.id}`)[0]);
+    const found = [await maySubscribe(task.id), await maySubscribe((await api.session(fork.id).send("Go")).turnId)];
+
+    const [{ id }] = await sql`select id from automations where made_in = ${session.id}`;
+    await api.request("PATCH", `/v1/automations/${id}`, { model: "max/m" });
+    await api.request("DELETE", `/v1/sessions/${session.id}`);
+    found.push(await maySubscribe((await api.post(`/v1/automations/${id}/runs`, {})).turnId));
+    assert.deepEqual(found, [!isPublic, !isPublic, !isPublic]);
+  }
+});
+
+test("a visitor cannot have a private automation run, and their answer makes a session public", async () => {
+  const { api } = perdure;
+  const visitor = await asVisitor();
+  const { id } = await api.post("/v1/automations", { prompt: "Mine", schedule: null, permissionMode: "trust" });
+  const asking = await perdure.session([call("run_scheduled_task", { id }), "No."], { permissionMode: "trust" });
+  await api.ended((await visitor.session(asking.id).send("Run it")).turnId);
+  assert.match((await asking.until("tool.finished")).at(-1).output, /other permissions/);
+
+  const session = await perdure.session([call("ask_user", { question: "Which?" }), "Thanks."]);
+  const { turnId } = await session.send("Ask");
+  const { approvalId } = (await session.until("approval.requested")).at(-1);
+  await visitor.post(`/v1/approvals/${approvalId}`, { answer: "This" });
+  await api.ended(turnId);
+  assert.equal(await maySubscribe((await session.send("Go", { model: "max/m" })).turnId), false);
+});
+
+test("homes that were abandoned a day ago are swept, and others stay", async () => {
+  process.env.PERDURE_HOME = scratchFolder();
+  const homes = join(process.env.PERDURE_HOME, "engines");
+  for (const name of ["old", "busy"]) mkdirSync(join(homes, name, "sessions"), { recursive: true });
+  utimesSync(join(homes, "old"), 0, 0);
+  const made = basename(await makeHome());
+  await eventually(() => !readdirSync(homes).includes("old"));
+  assert.deepEqual(readdirSync(homes).toSorted(), ["busy", made]);
+});
+
+test("an engine's lines are read whole, however its output is cut", async () => {
+  const text = fc.string({ unit: fc.constantFrom("a", "\n", "\r", "\u2028", "\u2029", "字") });
+  const property = fc.asyncProperty(fc.array(fc.record({ text })), fc.nat(99), async (messages, at) => {
+    const bytes = Buffer.from(messages.map((each) => `${JSON.stringify(each)}\n`).join(""));
+    const output = Readable.from([bytes.subarray(0, at), bytes.subarray(at)], { objectMode: false });
+    const read = [];
+    readLines(output, assert.fail, (message) => read.push(message));
+    await finished(output);
+    assert.equal(JSON.stringify(read), JSON.stringify(messages));
+  });
+  await fc.assert(property, { seed: 9 });
 });
 
 test("a subscription must suit its provider", () => {

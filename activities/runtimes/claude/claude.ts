@@ -1,10 +1,12 @@
 import { glob, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { PassThrough } from "node:stream";
 import { pathToFileURL } from "node:url";
 import { notice } from "../../prompt/compile-messages.ts";
 import { toBlocks } from "../../providers/anthropic-request.ts";
 import { classify } from "../../providers/errors/classify.ts";
 import type { Driver, Launch } from "../driver.ts";
+import { readLines } from "../read-lines.ts";
 import { relay } from "../relay.ts";
 import { toolServer } from "./tool-server.ts";
 import { conversationIn, extend } from "./transcript.ts";
@@ -45,6 +47,15 @@ const environment = ({ home, gatewayUrl, provider, request }: Launch) => ({
   CLAUDE_CODE_TOTAL_TOKENS_REMINDER: "off",
 });
 
+type Command = { command: string; args: string[]; env: Record<string, string> };
+
+/** The SDK skips what it cannot parse, and would wait on. */
+function spawnWatched({ spawn }: Launch, { command, args, env }: Command) {
+  const child = spawn(command, args, env);
+  readLines(child.stdout, (error) => child.emit("error", error));
+  return Object.assign(child, { stdout: child.stdout.pipe(new PassThrough()) });
+}
+
 async function run(launch: Launch): Promise<string> {
   const { home, request, unseen } = launch;
   const { model, reasoningEffort: effort } = request;
@@ -81,15 +92,7 @@ async function run(launch: Launch): Promise<string> {
     permissionMode: "default",
     // Its only tools are ours, which are checked when they are journalled.
     canUseTool: async (_name: string, updatedInput: object) => ({ behavior: "allow", updatedInput }),
-    spawnClaudeCodeProcess: ({
-      command,
-      args,
-      env,
-    }: {
-      command: string;
-      args: string[];
-      env: Record<string, string>;
-    }) => launch.spawn(command, args, env),
+    spawnClaudeCodeProcess: (how: Command) => spawnWatched(launch, how),
   };
   // Leaving a for-await loop would wait for the engine to exit by itself.
   const output = sdk.query({ prompt: prompt(), options });

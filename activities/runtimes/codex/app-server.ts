@@ -1,6 +1,5 @@
-import { createInterface } from "node:readline";
-import { parseObject } from "../../providers/errors/evidence.ts";
 import type { Launch } from "../driver.ts";
+import { readLines } from "../read-lines.ts";
 
 interface Message {
   id?: number | string;
@@ -17,8 +16,8 @@ export function startAppServer({ path, home, spawn, callTool }: Launch) {
   const replies = new Map<Message["id"], (result: unknown) => void>();
   const turn = Promise.withResolvers<void>();
 
-  async function receive(line: string): Promise<void> {
-    const { id, method, params, result, error }: Message = parseObject(line) ?? {};
+  async function receive(message: Message): Promise<void> {
+    const { id, method, params, result, error } = message;
     if (method === "item/tool/call") {
       const { output: text, ok: success } = await callTool(params!.callId!);
       send({ id, result: { success, contentItems: [{ type: "inputText", text }] } });
@@ -30,9 +29,9 @@ export function startAppServer({ path, home, spawn, callTool }: Launch) {
       if (id !== undefined) send({ id, error: { code: -32_601, message: "Declined." } });
     } else if (error) throw new Error(error.message);
     else if (replies.has(id)) replies.get(id)!(result);
-    else throw new Error(`It wrote what is not its protocol: ${line.slice(0, 200)}`);
+    else throw new Error(`It wrote what is not its protocol: ${JSON.stringify(message).slice(0, 200)}`);
   }
-  createInterface({ input: child.stdout }).on("line", (line) => receive(line).catch(turn.reject));
+  readLines(child.stdout, turn.reject, (message) => void receive(message).catch(turn.reject));
 
   return {
     turnEnded: turn.promise,

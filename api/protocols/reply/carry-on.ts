@@ -57,7 +57,7 @@ export async function settle(call: Call, { manner }: ReplyRequest, settlements: 
     throw notForTokens("Deciding an approval");
   }
   // Never as the admin: behind a proxy that adds the admin key, it is the user who presses the button.
-  const decider = { userId: call.caller.userId, source: "user" } as const;
+  const decider = { userId: call.caller.userId, source: "user", isPublic: !!call.caller.token } as const;
   for (const { approval, answer } of settlements) if (answer) await answerApproval(call, approval, decider, answer);
 }
 

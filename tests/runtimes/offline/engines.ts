@@ -1,8 +1,12 @@
 // What holds for the two engines alone.
 import assert from "node:assert/strict";
 import { chmodSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
+import { setTimeout } from "node:timers/promises";
 import { call, toolOutputs, userTexts } from "../../support/mock/server.ts";
 import { eventually, gate, never } from "../../support/wait.ts";
 import { pdf, png } from "../../providers/sample-files.ts";
@@ -162,6 +166,15 @@ test("a 2 MB prompt, an image and a long result arrive whole, and a path reads n
     assert.ok(!JSON.stringify(last.body).includes("THE HOST'S FILE"));
   }));
 
+test("Unicode's line separators are text", () =>
+  forBoth(async (way) => {
+    const text = "One\u2028two\u2029three\r\nfour";
+    const session = await perdure.session([[text, call("look", { key: text })], text], way);
+    const turn = await session.ask(text);
+    assert.deepEqual([turn.text, await reasonsOf(turn)], [text + text, [null, null]]);
+    assert.equal((await sql`select from engine_threads where session_id = ${session.id}`).length, 1);
+  }));
+
 test("a PDF is read, and an answer is held to its schema", () =>
   forBoth(async (way) => {
     const session = await perdure.session(["Forty-two", '{"total":42}'], way);
@@ -236,21 +249,55 @@ test("the processes are bounded, and a wait for approval frees its own", async (
   assert.equal(most, 2);
 });
 
+/** Engines that are scripts of ours. */
+const folder = join(perdure.folder, "scripted");
+const target = `${process.platform}-${process.arch}`;
+function put(path, content) {
+  const file = join(folder, "node_modules", path);
+  mkdirSync(dirname(file), { recursive: true });
+  writeFileSync(file, content);
+  chmodSync(file, 0o755);
+}
+for (const name of ["@openai/codex", `@openai/codex-${target}`]) put(`${name}/package.json`, "{}");
+
+test("Codex renews an expired sign-in once, and the file keeps the new tokens", async (t) => {
+  const renewals = [];
+  const issuer = createServer(async (request, response) => {
+    renewals.push((await json(request)).refresh_token);
+    response.setHeader("content-type", "application/json");
+    await setTimeout(300);
+    response.end(JSON.stringify({ id_token: signInToken, access_token: signInToken, refresh_token: "dummy-next" }));
+  });
+  await once(issuer.listen(0, "127.0.0.1"), "listening");
+  t.after(() => issuer.close().closeAllConnections());
+  const [codex] = globSync(join(enginesFolder, `node_modules/@openai/codex-${target}/vendor/*/bin/codex`));
+  const variable = `CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:${issuer.address().port}`;
+  put(`@openai/codex-${target}/vendor/any/bin/codex`, `#!/bin/sh\n${variable} exec "${codex}" "$@"\n`);
+  await configure({ runtimes: { folder } });
+  const stored = () => JSON.parse(readFileSync(perdure.authFile, "utf8"));
+  const expired = signInToken.replace(/\..*\./, `.${Buffer.from('{"exp":1}').toString("base64url")}.`);
+  writeFileSync(
+    perdure.authFile,
+    JSON.stringify({ ...stored(), tokens: { ...stored().tokens, access_token: expired } }),
+  );
+
+  front.received.length = 0;
+  const sessions = await Promise.all([1, 2, 3].map(() => perdure.session(["Hi"], ways["codex by sign-in"])));
+  for (const turn of await Promise.all(sessions.map((session) => session.ask("Hello")))) assert.equal(turn.text, "Hi");
+  assert.ok(front.received.every(({ headers }) => headers.authorization === `Bearer ${signInToken}`));
+  assert.deepEqual([renewals, stored().tokens.refresh_token], [["dummy"], "dummy-next"]);
+});
+
 test("an engine that hangs, writes garbage or will not start is a classified failure", async () => {
-  const folder = join(perdure.folder, "broken");
   const claude = join(enginesFolder, "node_modules/@anthropic-ai/claude-agent-sdk/sdk.mjs");
-  const target = `${process.platform}-${process.arch}`;
-  const put = (path, content) => {
-    const file = join(folder, "node_modules", path);
-    mkdirSync(dirname(file), { recursive: true });
-    writeFileSync(file, content);
-    chmodSync(file, 0o755);
-  };
   put("@anthropic-ai/claude-agent-sdk/package.json", '{ "main": "sdk.mjs" }');
   put("@anthropic-ai/claude-agent-sdk/sdk.mjs", readFileSync(claude));
-  for (const name of ["@openai/codex", `@openai/codex-${target}`]) put(`${name}/package.json`, "{}");
   await configure({ runtimes: { folder }, limits: { modelIdleTimeout: "1500ms", modelAttempts: 1 } });
-  for (const script of ["exec sleep 600", "echo garbage; exec sleep 600", "echo out of memory >&2; exit 3"]) {
+  for (const [script, message] of [
+    ["exec sleep 600", /did nothing/],
+    ["echo garbage; exec sleep 600", /not its protocol: garbage/],
+    ["echo out of memory >&2; exit 3", /code 3/],
+  ]) {
     for (const path of [
       `@anthropic-ai/claude-agent-sdk-${target}/claude`,
       `@openai/codex-${target}/vendor/any/bin/codex`,
@@ -261,7 +308,7 @@ test("an engine that hangs, writes garbage or will not start is a classified fai
       const turn = await (await perdure.session([], way)).ask("Hello");
       assert.deepEqual([turn.error.reason, await reasonsOf(turn)], ["engine_failed", ["engine_failed"]]);
       const [{ error }] = await sql`select error from model_requests where turn_id = ${turn.id}`;
-      assert.match(error, /did nothing|not its protocol|code 3/);
+      assert.match(error, message);
     });
   }
   await eventually(() => globSync(join(perdure.home, "engines/*")).length === 0, "their homes to go");

@@ -42,6 +42,7 @@ export async function startWithEngines({ config = {}, ...options } = {}) {
   const { close, writeConfig } = perdure;
   return Object.assign(perdure, {
     front,
+    authFile,
     writeConfig: (changed) => writeConfig(whole(changed)),
     close: () => (front.close(), close()),
     /** The engines that run in this instance's data folder. */
