@@ -13,6 +13,7 @@ import { userOf } from "./support.ts";
 const topics = [/dog|puppy|hound/, /car|sedan/, /tea|drink/];
 let down = false;
 const service = createServer(async (request, response) => {
+  if (request.method === "GET") return void response.writeHead(404).end();
   const { model, input } = await json(request);
   const status = down ? 503 : input.some((text) => text.includes("POISON")) ? 400 : 200;
   const vectorOf = (text) => [
@@ -61,9 +62,9 @@ test("without pgvector, search goes by words and the doctor says why", async () 
   assert.equal((await sql`select from pg_extension where extname = 'vector'`).length, 0);
   await sql
     .unsafe(`
-    create function refuse() returns event_trigger language plpgsql as $$
+    create function refuse_extension() returns event_trigger language plpgsql as $$
     begin raise 'extension "vector" is not available'; end $$;
-    create event trigger no_extensions on ddl_command_start when tag in ('CREATE EXTENSION') execute function refuse()`)
+    create event trigger no_extensions on ddl_command_start when tag in ('CREATE EXTENSION') execute function refuse_extension()`)
     .simple();
   const finding = async () =>
     (await perdure.api.get("/v1/admin/doctor")).findings.find(({ subject }) => subject === "pgvector");
@@ -77,7 +78,7 @@ test("without pgvector, search goes by words and the doctor says why", async () 
     status: "failed",
     message: 'Search goes by words alone: extension "vector" is not available',
   });
-  await sql`drop function refuse cascade`;
+  await sql`drop function refuse_extension cascade`;
   assert.equal((await finding()).status, "ok");
   await eventually(async () => (await early.search("dog")).length === 1);
 });
