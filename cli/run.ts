@@ -61,7 +61,9 @@ export async function run(words: string[], options: RunOptions): Promise<void> {
 
   async function ask(line: string, signal: AbortSignal): Promise<string | undefined> {
     using terminal = createInterface({ input: process.stdin, output: process.stderr });
-    return await terminal.question(line, { signal }).catch(() => void (signal.aborted || cancel()));
+    const reply = await terminal.question(line, { signal }).catch(() => undefined);
+    if (reply === undefined && !signal.aborted) cancel();
+    return reply;
   }
   // What is piped in is the message or data, and must never pass for consent.
   const prompts = createPrompts(screen, process.stdin.isTTY ? ask : undefined);

@@ -78,7 +78,7 @@ test("chat resumes in mid-answer and at an open approval, and shows nothing twic
   ]);
   await session.ask("First");
   const { turnId } = await session.send("Second");
-  await session.until(({ text }) => text === "Half ");
+  await session.until(({ text }) => text?.startsWith("Half"));
   const chat = terminal("second", "--continue");
   await chat.shows(/> First\nEarlier.\n> Second\nHalf\nsteer>/);
   held.open();

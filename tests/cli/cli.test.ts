@@ -11,7 +11,7 @@ import { startPerdure } from "../support/perdure.ts";
 import { spawnPerdure } from "../support/process.ts";
 import { eventually, never } from "../support/wait.ts";
 
-const perdure = await startPerdure();
+const perdure = await startPerdure({ config: { web: { privateHosts: ["127.0.0.1"] } } });
 after(perdure.close);
 
 async function output(...args) {
@@ -95,7 +95,7 @@ test("a model's escapes reach no output, and JSON keeps them as data", async () 
   assert.equal(shown, "user:\n  Hi\nassistant:\n  a]0;titleb2J\nuser:\n  Again\nassistant:\n  a]0;titleb2J");
   assert.equal(JSON.parse(exported).messages[1].text, words);
   assert.doesNotMatch(printed + exported, /[^\P{Cc}\n]/u);
-  fc.assert(
+  await fc.assert(
     fc.property(fc.string({ unit: "binary-ascii" }), (text) => !/[^\n\t -~]/.test(inert(text))),
     { seed: 1 },
   );
@@ -119,6 +119,25 @@ test("sessions are cancelled with their queue, compacted, forked, renamed and de
     (await sessions()).map(({ id, title }) => [id, title]),
     [[fork.id, "A copy"]],
   );
+});
+
+test("webhooks are created, rotated and deleted, and their deliveries listed and replayed", async () => {
+  const webhooks = (...args) => json("webhooks", ...args, "--user", "hooked");
+  const [made] = await webhooks("create", `${perdure.api.url}/nowhere`, "--events", "turn.ended");
+  const as = perdure.api.with({ "x-perdure-user": "hooked" });
+  await (await perdure.session(["Done"], { as })).ask("Go");
+  const [[delivery], [rotated], listed] = await Promise.all([
+    webhooks("deliveries"),
+    webhooks("rotate", made.id),
+    webhooks(),
+  ]);
+  assert.notEqual(rotated.secret, made.secret);
+  assert.partialDeepStrictEqual(listed, [{ id: made.id, events: ["turn.ended"] }]);
+  assert.partialDeepStrictEqual(await webhooks("replay", delivery.id), [
+    { destinationId: made.id, type: "turn.ended" },
+  ]);
+  await webhooks("delete", made.id);
+  assert.deepEqual((await as.get("/v1/webhooks")).items, []);
 });
 
 test("models are listed, and mistakes have their own exit codes", async () => {
