@@ -135,6 +135,19 @@ test("on a phone, learned items are reviewed, searched, corrected, forgotten and
   await page.check();
 });
 
+test("a list that fails to load can be tried again, and shows a page at a time", async () => {
+  const as = await user("di");
+  await as.post("/v1/memories", { items: Array.from({ length: 51 }, (_, index) => ({ text: `Note ${index}.` })) });
+  await using page = await browser.open("/skills", { as });
+  await page.route("**/v1/memories?*", (route) => route.fulfill({ status: 403 }), { times: 1 });
+  await follow(page, "Memory");
+  await button(page, "Try again").click();
+  await shows(page, "Note 1.");
+  assert.equal(await page.locator(".entries > li").count(), 50);
+  await button(page, "Show more").click();
+  await shows(page, "Note 0.");
+});
+
 test("a wiki edit does not overwrite a newer one, and an old revision can be restored", async () => {
   const path = `/v1/wiki/${encodeURIComponent("café-notes")}`;
   await using page = await browser.open("/memory/wiki");
@@ -156,6 +169,10 @@ test("a wiki edit does not overwrite a newer one, and an old revision can be res
   await button(page, "Restore this revision").click();
   await shows(page, "Revision 3");
   assert.equal((await api.get(path)).body, "Opens at eight.");
+  await follow(page, "Café notes");
+  await choose(page, "Delete");
+  await button(page, "Delete").click();
+  await shows(page, "No pages yet");
   await page.check();
 });
 
@@ -173,7 +190,8 @@ test("an admin answers an approval, installs a skill, reads a request, clears a 
 
   await follow(page, "Skills");
   await button(page, "Install release-notes").click();
-  await shows(page, "Type /release-notes");
+  await button(page, "Uninstall release-notes").click();
+  await shows(page, "No skills yet");
 
   const busy = await perdure.session([refuses(429, "Slow down.", { "retry-after": "600" }), "Done"]);
   const waiting = await busy.send("Summarise the incident");
@@ -209,6 +227,7 @@ test("every page shows its data, with no console error and no serious axe findin
   await api.post("/v1/wiki", { slug: "deploys", body: "# Steps" });
   await api.post("/v1/automations", { prompt: "Check the backups.", schedule: { every: "6h" } });
   await api.session((await api.post("/v1/sessions")).id).ask("What is open?");
+  await user("eve");
   await untilStatus(perdure, "tracker", "connected");
   const pages = {
     "/inbox": "No notifications",
@@ -226,7 +245,7 @@ test("every page shows its data, with no console error and no serious axe findin
     "/models/doctor": "postgres",
     "/usage": "chat/default",
     "/usage/requests?model=chat/default": "Answer for default",
-    "/keys": "Status",
+    "/keys": "Unnamed",
   };
   await using page = await browser.open("/", { ...phone, colorScheme: "dark" });
   for (const [path, text] of Object.entries(pages)) {

@@ -42,7 +42,10 @@ function Change({ slug, revision, latest }: { slug: string; revision: number; la
 export function WikiHistory({ slug }: { slug: string }) {
   const revisions = useList("/v1/wiki/{slug}/revisions", { params: { slug }, query: { limit: 30 } });
   return (
-    <Page title="History" parent={{ title: revisions.data?.[0]?.title ?? slug, href: `/memory/wiki/${slug}` }}>
+    <Page
+      title="History"
+      parent={{ title: (revisions.data?.[0]?.title ?? slug).slice(0, 40), href: `/memory/wiki/${slug}` }}
+    >
       <Listed query={revisions} empty={null}>
         {(items) => (
           <Entries>

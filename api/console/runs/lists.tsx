@@ -1,7 +1,7 @@
 import { Activity, Workflow } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { Turn } from "../../client/index.ts";
+import type { ItemOf, Turn } from "../../client/index.ts";
 import { batchTitle, progressOf } from "../chat/batch-card.tsx";
 import { titleOf } from "../chat/session-menu.tsx";
 import { useList } from "../data/queries.ts";
@@ -9,10 +9,34 @@ import { cost, count, elapsed, words } from "../ui/format.ts";
 import { Page, Tabs } from "../ui/page.tsx";
 import { Empty, Listed } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
+import { type Column, figure, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 
 const links = { "/runs": "Turns", "/runs/batches": "Batches" };
 const statuses = ["running", "waiting", "queued", "completed", "failed", "cancelled"];
+
+const turnColumns: Column<ItemOf<"/v1/turns">>[] = [
+  {
+    title: "Turn",
+    show: (turn) => (
+      <>
+        <Link class="clip" href={`/runs/turns/${turn.id}`}>
+          {turn.input || `A turn of ${turn.agent}`}
+        </Link>
+        <small class="clip">{turn.isTask ? `Task · ${turn.title ?? turn.agent}` : titleOf(turn)}</small>
+      </>
+    ),
+  },
+  { title: "Status", show: ({ status }) => <Status of={status} /> },
+  { title: "Time", class: figure, show: ({ startedAt, endedAt }) => elapsed(startedAt, endedAt) },
+  {
+    title: "Tokens",
+    class: figure,
+    show: ({ usage }) => (usage ? count(usage.inputTokens + usage.outputTokens) : "–"),
+  },
+  { title: "Cost", class: figure, show: ({ costUsd }) => cost(costUsd) },
+  { title: "Started", class: `${figure} muted`, show: ({ createdAt }) => <Time at={createdAt} /> },
+];
 
 export function TurnList() {
   const [status, setStatus] = useState<Turn["status"]>();
@@ -39,49 +63,28 @@ export function TurnList() {
         </select>
       </div>
       <Listed query={turns} empty={empty}>
-        {(items) => (
-          <div class="table">
-            <table>
-              <thead>
-                <tr>
-                  <th>Turn</th>
-                  <th>Status</th>
-                  <th class="number wide-only">Time</th>
-                  <th class="number wide-only">Tokens</th>
-                  <th class="number wide-only">Cost</th>
-                  <th class="number wide-only">Started</th>
-                </tr>
-              </thead>
-              <tbody>
-                {items.map((turn) => (
-                  <tr key={turn.id}>
-                    <td class="main">
-                      <Link class="clip" href={`/runs/turns/${turn.id}`}>
-                        {turn.input || `A turn of ${turn.agent}`}
-                      </Link>
-                      <small class="clip">{turn.isTask ? `Task · ${turn.title ?? turn.agent}` : titleOf(turn)}</small>
-                    </td>
-                    <td>
-                      <Status of={turn.status} />
-                    </td>
-                    <td class="number wide-only">{elapsed(turn.startedAt, turn.endedAt)}</td>
-                    <td class="number wide-only">
-                      {turn.usage ? count(turn.usage.inputTokens + turn.usage.outputTokens) : "–"}
-                    </td>
-                    <td class="number wide-only">{cost(turn.costUsd)}</td>
-                    <td class="number wide-only muted">
-                      <Time at={turn.createdAt} />
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </div>
-        )}
+        {(items) => <Table items={items} columns={turnColumns} />}
       </Listed>
     </Page>
   );
 }
+
+const batchColumns: Column<ItemOf<"/v1/batches">>[] = [
+  {
+    title: "Batch",
+    show: (batch) => (
+      <>
+        <Link class="clip" href={`/runs/batches/${batch.id}`}>
+          {batchTitle(batch)}
+        </Link>
+        <small class="clip">{progressOf(batch)}</small>
+      </>
+    ),
+  },
+  { title: "Status", show: ({ status }) => <Status of={status} /> },
+  { title: "Time", class: figure, show: ({ createdAt, endedAt }) => elapsed(createdAt, endedAt) },
+  { title: "Started", class: `${figure} muted`, show: ({ createdAt }) => <Time at={createdAt} /> },
+];
 
 export function BatchList() {
   const batches = useList("/v1/batches", { query: { limit: 50 } }, { every: 2000 });
@@ -94,39 +97,7 @@ export function BatchList() {
     <Page title="Runs">
       <Tabs links={links} />
       <Listed query={batches} empty={empty}>
-        {(items) => (
-          <div class="table">
-            <table>
-              <thead>
-                <tr>
-                  <th>Batch</th>
-                  <th>Status</th>
-                  <th class="number wide-only">Time</th>
-                  <th class="number wide-only">Started</th>
-                </tr>
-              </thead>
-              <tbody>
-                {items.map((batch) => (
-                  <tr key={batch.id}>
-                    <td class="main">
-                      <Link class="clip" href={`/runs/batches/${batch.id}`}>
-                        {batchTitle(batch)}
-                      </Link>
-                      <small class="clip">{progressOf(batch)}</small>
-                    </td>
-                    <td>
-                      <Status of={batch.status} />
-                    </td>
-                    <td class="number wide-only">{elapsed(batch.createdAt, batch.endedAt)}</td>
-                    <td class="number wide-only muted">
-                      <Time at={batch.createdAt} />
-                    </td>
-                  </tr>
-                ))}
-              </tbody>
-            </table>
-          </div>
-        )}
+        {(items) => <Table items={items} columns={batchColumns} />}
       </Listed>
     </Page>
   );

@@ -50,7 +50,7 @@ export function Chart({ title, kind, labels, series, stacked, format = plain }: 
   function line(_: unknown, index: number) {
     const own = marks.filter((mark) => mark.index === index);
     const points = own.map(({ column, to }) => `${x(column)},${y(to)}`);
-    const dotted = own.map(({ column }) => own.length <= 31 || column === at);
+    const dotted = own.map(({ column }) => labels.length <= 31 || own.length === 1 || column === at);
     const corners = [own.at(-1), own[0]].map((mark) => `${x(mark?.column ?? 0)},${y(0)}`);
     return (
       <g class={colour(index)}>
