@@ -8,7 +8,7 @@ import type { TurnRow } from "./turns.ts";
 export function listTurnSummaries(sql: Sql, userId: string, query: Filter): Promise<Page<TurnSummary>> {
   const rows = sql`
     select ordinal, id, session_id, agent, status, waiting_for, error, usage, created_at, started_at, ended_at,
-      (select title from sessions where id = t.session_id) as title,
+      (select coalesce(title, auto_title) from sessions where id = t.session_id) as title,
       (select parent_id is not null from sessions where id = t.session_id) as is_task,
       (select sum(cost_usd)::float8 from model_requests where turn_id = t.id) as cost_usd,
       coalesce((select left(prompt, 200) from tasks where session_id = t.session_id), (
