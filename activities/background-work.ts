@@ -1,6 +1,7 @@
 import type { Backend } from "../infra/backend.ts";
 import { repeat } from "../infra/repeat.ts";
 import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
+import { startChannels } from "./channels/start.ts";
 import { reconcileOutbox } from "./delivery/reconcile.ts";
 import { startIndexing } from "./memory/indexing.ts";
 import { deleteOldNotes } from "./learning/forget.ts";
@@ -21,6 +22,7 @@ export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
     reconcileAutomations(backend),
     reconcileRuns(backend),
     reconcileOutbox(backend),
+    startChannels(backend),
     startIndexing(backend),
     reconcileUserDeletions(backend),
     reconcileUpkeep(backend),

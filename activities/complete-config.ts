@@ -1,4 +1,5 @@
 import type { Config } from "../schema/config.ts";
+import { channelFaults } from "./channels/check.ts";
 import { withDefaultProviders } from "./routing/default-providers.ts";
 import { describeUnknownModel, findModel, namedModels } from "./routing/models.ts";
 import { namesSomeTool } from "./tools/catalog/check-entry.ts";
@@ -6,7 +7,7 @@ import { namesSomeTool } from "./tools/catalog/check-entry.ts";
 /** Adds the default providers, and checks the names that point at other parts of the config. */
 export function completeConfig(parsed: Config, env = process.env): Config {
   const config = withDefaultProviders(parsed, env);
-  const faults: string[] = [];
+  const faults = channelFaults(config);
   for (const [path, ref] of namedModels(config)) {
     if (!findModel(config, ref)) faults.push(`${path}: ${describeUnknownModel(config, ref)}`);
   }

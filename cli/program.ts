@@ -6,6 +6,7 @@ import { addApprovalCommands } from "./approvals.ts";
 import { addAutomationCommands } from "./automations.ts";
 import { addBackupCommands } from "./backup.ts";
 import { addBatchCommands } from "./batches.ts";
+import { addChannelCommands } from "./channels.ts";
 import { addCheckpointCommands } from "./checkpoints.ts";
 import { addCooldownCommands } from "./cooldowns.ts";
 import { addDocumentCommands } from "./documents.ts";
@@ -33,7 +34,7 @@ const groups = {
   "Work in the background:": [addBatchCommands, addAutomationCommands, addInboxCommands, addWebhookCommands],
   "What agents know:": [addMemoryCommands, addLearningCommands, addWikiCommands, addDocumentCommands],
   "Models and tools:": [addModelCommands, addCooldownCommands, addRoutingCommand, addMcpCommands, addSkillCommands],
-  "Administer:": [addKeyCommands, addUserCommands, addUsageCommand, addBackupCommands],
+  "Administer:": [addKeyCommands, addUserCommands, addChannelCommands, addUsageCommand, addBackupCommands],
 };
 
 const examples = `

@@ -3,6 +3,7 @@ import { adaptive } from "./config/adaptive.ts";
 import { mixtureOf } from "./config/mixtures.ts";
 import { automations, delivery } from "./config/automations.ts";
 import { batchLimits } from "./config/batches.ts";
+import { channels } from "./config/channels/index.ts";
 import { checkpoints } from "./config/checkpoints.ts";
 import { context } from "./config/context.ts";
 import { cors } from "./config/cors.ts";
@@ -139,6 +140,7 @@ export const configSchema = z.strictObject({
   budgets,
   automations,
   delivery,
+  channels,
   retention,
   cors,
   limits: limits.prefault({}),

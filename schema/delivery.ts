@@ -30,17 +30,18 @@ export const webhook = z
   .meta({ id: "Webhook" });
 export type Webhook = z.infer<typeof webhook>;
 
-export const deliveryStatus = z.enum(["pending", "delivered", "failed"]);
+export const deliveryStatus = z.enum(["pending", "held", "delivered", "failed"]);
 
 export const delivery = z
   .object({
     id: id.describe("Sent as `webhook-id`, the same on every attempt and replay."),
     destinationId: id,
-    type: eventType,
+    type: z.enum([...eventType.options, "channel.message"]),
     data: jsonObject,
     status: deliveryStatus,
     attempts: z.int().describe("Since the latest replay."),
     error: z.string().nullable().describe("Why the latest attempt failed."),
+    receipts: z.array(z.string()).describe("For a chat: the platform's id of each chunk that was sent."),
     nextAttemptAt: time.nullable(),
     createdAt: time,
     endedAt: time.nullable(),

@@ -100,6 +100,8 @@ export interface Adapter {
    * `answer` is the JSON to answer with once the events are committed, such as a challenge.
    */
   webhook?(request: { headers: Headers; body: Buffer }): Promise<{ events: ChannelEvent[]; answer?: unknown }>;
+  /** Tells the platform where the webhook is. It is called when a worker takes the channel. */
+  register?(): Promise<unknown>;
   /** Present if the config asks for a long poll or socket. Runs until aborted. If it ends sooner, it is called again. */
   listen?(listener: Listener): Promise<void>;
   /** Gives nothing if the file is larger than `maxBytes`, and then stops reading. */

@@ -7,6 +7,10 @@ export function reconcileOutbox(services: Services): () => Promise<void> {
   const { sql } = services.db;
   return reconcileRows<{ id: string; userId: string; round: number }>(sql, "outbox", async (row) => {
     const { id, userId, round, lease } = row;
+    // A chat's messages must keep their order, so whoever works on that chat sends them.
+    const forChat = await sql`update outbox o set check_at = null from destinations d
+      where o.id = ${id} and d.id = o.destination_id and d.kind = 'channel'`;
+    if (forChat.count > 0) return;
     const ref: DeliveryRef = { deliveryId: id, round };
     await ensureRunning(services, "delivery", backgroundOptions(services, userId, `delivery/${id}/${round}`, ref));
     await sql`update outbox set check_at = now() + interval '1 minute' where id = ${id} and check_at::text = ${lease}`;

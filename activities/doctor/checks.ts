@@ -1,3 +1,4 @@
+import { checkChannels } from "../channels/check.ts";
 import { checkSandbox } from "../sandbox/check-sandbox.ts";
 import { checkMcpServers } from "../mcp/check-servers.ts";
 import { checkVectors } from "../memory/check-vectors.ts";
@@ -13,5 +14,6 @@ export const checks: Record<string, Check> = {
   sandbox: checkSandbox,
   mcp: checkMcpServers,
   skills: checkSkills,
+  channels: checkChannels,
   pgvector: checkVectors,
 };

@@ -28,6 +28,10 @@ export function namedModels(config: Config): [path: string, ref: string][] {
       ...at(`agents.${name}.model`, model),
       ...at(`agents.${name}.fallbacks`, fallbacks),
     ]),
+    ...Object.entries(config.channels).flatMap(([name, { model, transcriptionModel }]) => [
+      ...at(`channels.${name}.model`, model),
+      ...at(`channels.${name}.transcriptionModel`, transcriptionModel),
+    ]),
     ...mixtureModels(config),
   ];
 }

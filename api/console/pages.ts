@@ -6,6 +6,7 @@ import {
   Cpu,
   Inbox,
   KeyRound,
+  MessagesSquare,
   Puzzle,
   type LucideIcon,
 } from "lucide-preact";
@@ -41,5 +42,12 @@ export const pages: PageEntry[] = [
   { path: "/runs", title: "Runs", icon: Activity, load: () => import("./runs/runs.tsx") },
   { path: "/models", title: "Models", icon: Cpu, admin: true, load: () => import("./admin/models.tsx") },
   { path: "/usage", title: "Usage", icon: ChartColumn, admin: true, load: () => import("./admin/usage.tsx") },
+  {
+    path: "/channels",
+    title: "Channels",
+    icon: MessagesSquare,
+    admin: true,
+    load: () => import("./admin/channels.tsx"),
+  },
   { path: "/keys", title: "Keys", icon: KeyRound, admin: true, load: () => import("./admin/keys.tsx") },
 ];

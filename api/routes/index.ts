@@ -10,6 +10,7 @@ import { automationHookRoutes } from "./automation-hooks.ts";
 import { automationRoutes } from "./automations.ts";
 import { batchRoutes } from "./batches.ts";
 import { blobRoutes } from "./blobs.ts";
+import { channelRoutes } from "./channels.ts";
 import { chatRoutes } from "./chat.ts";
 import { checkpointRoutes } from "./checkpoints.ts";
 import { collectionRoutes } from "./collections.ts";
@@ -87,6 +88,7 @@ export const routes = [
   ...notificationRoutes,
   ...webhookRoutes,
   ...deliveryRoutes,
+  ...channelRoutes,
   ...usageRoutes,
   ...promptRoutes,
   ...cooldownRoutes,

@@ -6,7 +6,7 @@ import type { Query, Sql } from "../postgres/connect.ts";
 import { type Filter, matching, one, paged } from "./scope.ts";
 
 const deliveries = (sql: Sql, userId: string) => sql`
-  select ordinal, id, destination_id, type, data, status, attempts, error, next_attempt_at, created_at, ended_at
+  select ordinal, id, destination_id, type, data, status, attempts, error, receipts, next_attempt_at, created_at, ended_at
   from outbox where user_id = ${userId}`;
 
 export function listDeliveries(
@@ -26,7 +26,7 @@ export const getDelivery = async (sql: Sql, userId: string, id: string): Promise
 export async function replay(sql: Sql, userId: string, condition: Query): Promise<number> {
   const { count } = await sql`
     update outbox set status = 'pending', round = round + 1, attempts = 0, next_attempt_at = now(), check_at = now(),
-      ended_at = null
+      ended_at = null, receipts = case when status = 'delivered' then '{}' else receipts end
     where user_id = ${userId} and ${condition}`;
   return count;
 }

@@ -32,7 +32,9 @@ test("every table has an owner, hangs on one that has, or is known to hold nothi
     select relname from pg_class where relkind = 'r' and relnamespace = 'public'::regnamespace
       and oid not in (select oid from owned)`;
   const known = `users user_deletions migrations model_health mcp_servers collections documents context_removals
-    history_queue restores live_workers turn_counts turns_counted`.split(/\s+/);
+    history_queue restores live_workers turn_counts turns_counted channel_states channel_leases channel_inbox`.split(
+    /\s+/,
+  );
   assert.deepEqual(
     unowned.map(({ relname }) => relname).filter((name) => !known.includes(name)),
     [],

@@ -1,4 +1,5 @@
 import { automationTools } from "../../automations/tools.ts";
+import { switchToCoding } from "../../channels/tools.ts";
 import { delegationTools } from "../../delegation/tools.ts";
 import { memoryTools } from "../../memory/tools.ts";
 import { codingTools } from "../coding/index.ts";
@@ -29,4 +30,5 @@ export const builtInTools: Tool[] = [
   skillCopyTool,
   ...memoryTools,
   ...delegationTools,
+  switchToCoding,
 ];

@@ -15,7 +15,7 @@ create table notifications (
 );
 create index on notifications (user_id, ordinal);
 
--- Where a user's events go. Each kind has a sender in activities/delivery.
+-- Where a user's events go. A webhook is sent by activities/delivery, and a chat by activities/channels.
 create table destinations (
   id uuid primary key default gen_random_uuid(),
   ordinal bigint not null default nextval('ordinals'),
@@ -41,6 +41,8 @@ create table outbox (
   round int not null default 1,
   attempts int not null default 0,
   error text,
+  -- The platform's id of each chunk that a chat has been sent.
+  receipts text[] not null default '{}',
   next_attempt_at timestamptz default now(),
   -- When the reconciler next makes sure that the row has a workflow.
   check_at timestamptz default now(),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { userId } from "../../common.ts";
 
 /** Platforms' ids are often written as numbers. */
 const platformId = z.union([z.string().min(1), z.int().transform(String)]);
@@ -9,8 +10,8 @@ export const channelSettings = {
   allow: z.array(platformId).default([]),
   /** Groups whose every member may talk to the agent there. */
   allowGroups: z.array(platformId).default([]),
-  /** The user that the senders named in `allow` act as. */
-  user: z.string().min(1).max(128).default("default"),
+  /** Senders who need no pairing and act as these users. Any other sender is a user of their own. */
+  users: z.record(z.string(), userId).default({}),
   agent: z.string().optional(),
   model: z.string().optional(),
   transcriptionModel: z.string().optional(),

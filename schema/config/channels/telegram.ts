@@ -11,6 +11,7 @@ export const telegram = z
       .default("https://api.telegram.org"),
     mode: z.enum(["poll", "webhook"]).default("poll"),
     webhookSecret: z.string().min(1).max(256).optional(),
+    webhookUrl: z.url({ protocol: /^https$/ }).optional(),
     ...channelSettings,
   })
   .refine(({ mode, webhookSecret }) => mode === "poll" || webhookSecret !== undefined, {

@@ -1,0 +1,69 @@
+import { randomUUID } from "node:crypto";
+import type { Backend } from "../../infra/backend.ts";
+import { closeRequest, openSideRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
+import { refuseSuspended } from "../../infra/stores/suspensions.ts";
+import { readStanding } from "../../infra/stores/usage.ts";
+import { asRefusal } from "../../infra/postgres/errors.ts";
+import { cleanText } from "../../schema/clean.ts";
+import { Refusal } from "../../schema/refusal.ts";
+import { ModelError } from "../providers/failure.ts";
+import { Upstream } from "../providers/upstream.ts";
+import { bearer } from "../providers/wire.ts";
+import { findModel } from "../routing/models.ts";
+import { checkBudgets } from "../usage/check-budgets.ts";
+
+interface Recording {
+  userId: string;
+  model: string;
+  name: string;
+  mediaType: string;
+  data: Buffer<ArrayBuffer>;
+}
+
+const totalMs = 120_000;
+
+/** One budgeted and logged call to OpenAI's transcription route, which many other servers have too. */
+export async function transcribe(
+  { db: { sql }, config: { current: config }, signal }: Backend & { signal: AbortSignal },
+  { userId, model: ref, name, mediaType, data }: Recording,
+): Promise<string> {
+  const { provider, name: modelName } = findModel(config, ref)!;
+  const requester = { purpose: "transcription", userId };
+  const [, [standing]] = await sql
+    .batch([refuseSuspended(sql, userId), readStanding(sql, config.budgets, requester)])
+    .catch((error) => Promise.reject(asRefusal(error) as Error));
+  const spent = checkBudgets(config.budgets, standing!);
+  if (spent) throw new Refusal(429, spent.reason, spent.message);
+
+  const id = randomUUID();
+  await openSideRequest(sql, requester, { id, model: ref, deadlineMs: totalMs });
+  const start = performance.now();
+  function record(outcome: Partial<RequestResult>) {
+    const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
+    const result = { model: ref, fallback: false, durationMs: Math.round(performance.now() - start), ...unpaid };
+    return closeRequest(sql, id, { ...result, ...outcome }, { addToTurn: false });
+  }
+  const body = new FormData();
+  body.set("model", modelName);
+  body.set("file", new File([data], name, { type: mediaType }));
+  const url = `${(provider.baseUrl ?? "https://api.openai.com/v1").replace(/\/$/, "")}/audio/transcriptions`;
+  const headers = { ...bearer(provider.apiKey), ...provider.headers };
+  using upstream = new Upstream(signal, { totalMs });
+
+  const text = await upstream
+    .fetch(url, { method: "POST", headers, body, redirect: "manual" })
+    .then(async (response) => {
+      const answer = (await response.json()) as { text?: unknown };
+      if (response.ok && typeof answer.text === "string") return cleanText(answer.text).trim();
+      throw new Error("The answer held no transcript.");
+    })
+    .catch(async (thrown) => {
+      const error = upstream.failure(thrown);
+      const isOurs = !(error instanceof ModelError);
+      await record(isOurs ? { reason: "interrupted" } : { reason: error.reason, error: error.message });
+      throw error;
+    });
+  await record({ chargedTokens: Math.ceil(text.length / 4) });
+  if (!text) throw new Refusal(400, "no_speech", "Sorry, I heard no words in that voice note.");
+  return text;
+}
