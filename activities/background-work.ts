@@ -3,6 +3,7 @@ import { repeat } from "../infra/repeat.ts";
 import { reconcileAutomations, reconcileRuns } from "./automations/reconcile.ts";
 import { startChannels } from "./channels/start.ts";
 import { reconcileOutbox } from "./delivery/reconcile.ts";
+import { reconcileMediaJobs } from "./media/jobs.ts";
 import { startIndexing } from "./memory/indexing.ts";
 import { deleteOldNotes } from "./learning/forget.ts";
 import { reconcileUpkeep } from "./upkeep/reconcile.ts";
@@ -26,6 +27,7 @@ export function startBackgroundWork(backend: Backend): () => Promise<unknown> {
     startIndexing(backend),
     reconcileUserDeletions(backend),
     reconcileUpkeep(backend),
+    reconcileMediaJobs(backend),
     repeat("Deleting old notes", 3_600_000, () => deleteOldNotes(backend.db.sql)),
     repeat("Deleting old runs and deliveries", 60_000, () => deleteEnded(backend)),
   ];

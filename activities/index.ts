@@ -4,6 +4,7 @@ import { deliveryActivities } from "./delivery/attempt.ts";
 import { batchActivities } from "./delegation/batch-activities.ts";
 import type { Dependencies } from "./dependencies.ts";
 import { LongRunning } from "./long-running.ts";
+import { mediaActivities } from "./media/activities.ts";
 import { writeDraft } from "./routing/mixture/write-draft.ts";
 import { modelBookkeeping } from "./turn/await-model.ts";
 import { bookkeeping } from "./turn/bookkeeping.ts";
@@ -19,6 +20,7 @@ export const createActivities = (deps: Dependencies, turns: ReturnType<typeof tu
   ...automationActivities(deps),
   ...deliveryActivities(deps),
   ...upkeepActivities(deps),
+  ...mediaActivities(deps),
   ...bookkeeping(deps),
   ...batchActivities(deps),
   ...modelBookkeeping(deps),

@@ -18,6 +18,7 @@ import type { Failure, Route } from "./route.ts";
 import { routes } from "./routes/index.ts";
 import { traceRequests } from "./trace-requests.ts";
 import { confine } from "./tokens/confine.ts";
+import { widgetFrame } from "./widget-frame.ts";
 
 type Env = { Bindings: HttpBindings };
 
@@ -102,6 +103,7 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   app.get("/healthz", (http) => http.json({ status: "ok" }));
   app.get("/readyz", async (http) => (await db.sql`select`, http.json({ status: "ready" })));
   app.get("/openapi.json", (http) => http.json((document ??= openApiDocument(routes))));
+  app.get("/widget-frame", widgetFrame);
   for (const route of routes) {
     app.on(route.method, route.path.replace(/\{(\w+)\}/g, ":$1"), (http) =>
       serve(route, http).catch((error: Error) => errorResponse(error, http, backend.home, route.refuse)),

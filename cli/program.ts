@@ -15,6 +15,7 @@ import { addInboxCommands } from "./inbox.ts";
 import { addKeyCommands } from "./keys.ts";
 import { addLearningCommands } from "./learning.ts";
 import { addMcpCommands } from "./mcp.ts";
+import { addMediaCommands } from "./media.ts";
 import { addMemoryCommands } from "./memory.ts";
 import { addModelCommands } from "./models.ts";
 import { globalOptions } from "./output.ts";
@@ -34,6 +35,7 @@ const groups = {
   "Work in the background:": [addBatchCommands, addAutomationCommands, addInboxCommands, addWebhookCommands],
   "What agents know:": [addMemoryCommands, addLearningCommands, addWikiCommands, addDocumentCommands],
   "Models and tools:": [addModelCommands, addCooldownCommands, addRoutingCommand, addMcpCommands, addSkillCommands],
+  "Images and video:": [addMediaCommands],
   "Administer:": [addKeyCommands, addUserCommands, addChannelCommands, addUsageCommand, addBackupCommands],
 };
 

@@ -13,6 +13,7 @@ import { profileName, profiles } from "./config/profiles.ts";
 import { agentModelSettings, budgets, modelLimits } from "./config/model-policy.ts";
 import { agentLearning, learning } from "./config/learning.ts";
 import { mcpServers } from "./config/mcp.ts";
+import { mediaOf } from "./config/media.ts";
 import { retention } from "./config/retention.ts";
 import { memoryOf } from "./config/memory.ts";
 import { runtimeName, runtimes } from "./config/runtimes.ts";
@@ -137,6 +138,7 @@ export const configSchema = z.strictObject({
   skills,
   memory: memoryOf(modelRef),
   learning,
+  media: mediaOf(modelRef),
   budgets,
   automations,
   delivery,

@@ -24,14 +24,15 @@ function* partEvents({ functionCall, text, thought, thoughtSignature: signature 
   if (signature) yield { type: "signature", of: type, signature };
 }
 
-function newClient({ preset, baseUrl, apiKey, credentials, project, region: location = "global" }: ProviderConfig) {
+export function newClient(settings: ProviderConfig, fetch?: typeof globalThis.fetch): GoogleGenAI {
+  const { preset, baseUrl, apiKey, credentials, project, region: location = "global" } = settings;
   const vertexai = preset === "vertex";
   // Without a key, the SDK asks a cloud metadata service for credentials, so that has to be asked for.
   const signIn =
     vertexai && credentials === "default"
       ? { googleAuthOptions: { projectId: project } }
       : { apiKey: apiKey || "none" };
-  const httpOptions = { baseUrl, apiVersion: vertexai ? "v1" : "v1beta" };
+  const httpOptions = { baseUrl, apiVersion: vertexai ? "v1" : "v1beta", ...(fetch && { fetch }) };
   return new GoogleGenAI({ vertexai, httpOptions, ...signIn, ...(vertexai && project && { project, location }) });
 }
 

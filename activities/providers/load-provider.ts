@@ -19,7 +19,7 @@ const loaded: Partial<Record<ProviderConfig["protocol"], ReturnType<(typeof modu
 const load = (protocol: ProviderConfig["protocol"]) => (loaded[protocol] ??= modules[protocol]());
 
 /** Adds the provider's headers, and follows no redirect: that would take the key and the prompt to another host. */
-const confined = ({ headers: extra = {} }: ProviderConfig, { signal, fetch, tail }: Transport): Transport => ({
+export const confined = ({ headers: extra = {} }: ProviderConfig, { signal, fetch, tail }: Transport): Transport => ({
   signal,
   tail,
   fetch(url, init) {

@@ -29,6 +29,8 @@ import { memoryExportRoutes } from "./memory-export.ts";
 import { personaRoutes } from "./persona.ts";
 import { wikiRoutes } from "./wiki.ts";
 import { mcpRoutes } from "./mcp.ts";
+import { mediaRoutes } from "./media.ts";
+import { mediaJobRoutes } from "./media-jobs.ts";
 import { memoryRoutes } from "./memories.ts";
 import { messageRoutes } from "./messages.ts";
 import { metricRoutes } from "./metrics.ts";
@@ -48,6 +50,7 @@ import { turnRoutes } from "./turns.ts";
 import { usageRoutes } from "./usage.ts";
 import { userRoutes } from "./users.ts";
 import { webhookRoutes } from "./webhooks.ts";
+import { widgetRoutes } from "./widgets.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
 export const routes = [
@@ -66,6 +69,9 @@ export const routes = [
   ...approvalRoutes,
   ...auditRoutes,
   ...blobRoutes,
+  ...mediaRoutes,
+  ...mediaJobRoutes,
+  ...widgetRoutes,
   ...embeddingRoutes,
   ...openAiRoutes,
   ...aiSdkRoutes,

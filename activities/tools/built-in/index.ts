@@ -1,12 +1,14 @@
 import { automationTools } from "../../automations/tools.ts";
 import { switchToCoding } from "../../channels/tools.ts";
 import { delegationTools } from "../../delegation/tools.ts";
+import { mediaTools } from "../../media/tools.ts";
 import { memoryTools } from "../../memory/tools.ts";
 import { codingTools } from "../coding/index.ts";
 import { askUser } from "../../permissions/waiting-tools.ts";
 import { skillCopyTool, skillTool } from "../../skills/tools.ts";
 import { knowledgeTools } from "../../knowledge/tools.ts";
 import { learningTools } from "../../learning/tools.ts";
+import { widgetTools } from "../../widgets/tools.ts";
 import { wikiTools } from "../../wiki/tools.ts";
 import type { Tool } from "../tool.ts";
 import { currentTime } from "./current-time.ts";
@@ -21,6 +23,8 @@ export const builtInTools: Tool[] = [
   ...learningTools,
   ...knowledgeTools,
   ...wikiTools,
+  ...mediaTools,
+  ...widgetTools,
   askUser,
   currentTime,
   readOutput,
