@@ -6,7 +6,7 @@ import { type Command, Option } from "commander";
 import type { AnswerOf, ItemOf } from "../api/client/types.ts";
 import { SetupError } from "../infra/settings.ts";
 import type { MediaOrder } from "../schema/media.ts";
-import { api, byId, patientApi, type Unchecked } from "./connect.ts";
+import { api, byId, patientApi } from "./connect.ts";
 import { globalOptions, note, print, printEach, printRow } from "./output.ts";
 
 const filePath = "/v1/media/{id}";
@@ -75,7 +75,7 @@ export function addMediaCommands(program: Command): void {
     .addOption(tagOption())
     .action(async (files: string[], { tag = [] }: Wishes) => {
       for (const file of files) {
-        const body = (await readFile(file).catch(asSetupError)) as Unchecked;
+        const body = await readFile(file).catch(asSetupError);
         printFile(await api().put("/v1/media", { query: { name: basename(file), tags: tag.join(",") }, body }));
       }
     });
@@ -89,7 +89,9 @@ export function addMediaCommands(program: Command): void {
   media
     .command("tag <id> [tags...]")
     .description("replace a file's tags")
-    .action(async (id: string, tags: string[]) => printFile(await api().patch(filePath, { ...byId(id), body: { tags } })));
+    .action(async (id: string, tags: string[]) =>
+      printFile(await api().patch(filePath, { ...byId(id), body: { tags } })),
+    );
   media
     .command("delete <id>")
     .description("delete a file")

@@ -37,7 +37,15 @@ export const makeImage: Maker = async ({ provider, name: model }, { prompt, shap
   return { tokens, refusal: `The model made no image (${reason}). ${parts.map(({ text }) => text).join("")}`.trim() };
 };
 
-// The SDK's `generateVideos` serves only Vertex. Interactions retry unless told not to, and take a fetch only from their client.
+/** The SDK's `generateVideos` serves only Vertex. Interactions call their client's fetch with a whole Request. */
+const interactionsOf = (provider: ProviderConfig, { fetch }: Transport) =>
+  newClient(provider, async (...given) => {
+    const request = new Request(...given);
+    const { url, method, headers } = request;
+    return fetch(url, { method, headers, body: (await request.text()) || undefined });
+  }).interactions;
+
+// They also retry unless told not to.
 const once = { retries: { strategy: "none" } } as const;
 
 export const startVideo: Maker = async ({ provider, name: model }, order, transport) => {
@@ -47,7 +55,7 @@ export const startVideo: Maker = async ({ provider, name: model }, order, transp
     mime_type: mediaType,
     data: data.toString("base64"),
   }));
-  const { id } = await newClient(provider, transport.fetch).interactions.create(
+  const { id } = await interactionsOf(provider, transport).create(
     {
       model,
       background: true,
@@ -70,7 +78,7 @@ export async function pollVideo(
   { id, cancel }: { id: string; cancel: boolean },
   transport: Transport,
 ): Promise<Answer | undefined> {
-  const { interactions } = newClient(provider, transport.fetch);
+  const interactions = interactionsOf(provider, transport);
   // One that has ended refuses this, and is then kept.
   if (cancel) await interactions.cancel(id, {}, once).catch(() => {});
   const { status, usage, errors = [], output_video: video, output_text: text } = await interactions.get(id, {}, once);

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Backend } from "../../infra/backend.ts";
 import type { Query } from "../../infra/postgres/connect.ts";
+import { transaction } from "../../infra/postgres/db.ts";
 import { openSideRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
 import { readStanding } from "../../infra/stores/usage.ts";
 import type { ModelError } from "../providers/failure.ts";
@@ -43,7 +44,7 @@ export async function sendItem(backend: Backend, queued: Item, model: ResolvedMo
   const item = { ...queued, requestId: randomUUID(), startedAt: new Date() };
   const totalMs = config.limits.modelCallTimeout;
   const deadlineMs = Math.min(totalMs + (kind === "video" ? config.media.videoTimeout : 0), 2 ** 31 - 1);
-  const claimed = await sql.begin(async (tx) => {
+  const claimed = await transaction(backend.db, async ({ sql: tx }) => {
     const { count } = await tx`update media_items set status = 'running', request_id = ${item.requestId},
       attempts = attempts + 1, started_at = now() where id = ${item.id} and status = 'queued'`;
     if (count > 0) await openSideRequest(tx, by, { id: item.requestId, model: model.ref, deadlineMs });

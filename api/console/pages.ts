@@ -4,11 +4,13 @@ import {
   CalendarClock,
   ChartColumn,
   Cpu,
+  Images,
   Inbox,
   KeyRound,
+  LayoutDashboard,
+  type LucideIcon,
   MessagesSquare,
   Puzzle,
-  type LucideIcon,
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { useToReview } from "./memory/to-review.ts";
@@ -40,6 +42,8 @@ export const pages: PageEntry[] = [
   { path: "/memory", title: "Memory", icon: Brain, useCount: useToReview, load: () => import("./memory/memory.tsx") },
   { path: "/skills", title: "Skills", icon: Puzzle, load: () => import("./skills/skills.tsx") },
   { path: "/runs", title: "Runs", icon: Activity, load: () => import("./runs/runs.tsx") },
+  { path: "/dashboard", title: "Dashboard", icon: LayoutDashboard, load: () => import("./widgets/dashboard.tsx") },
+  { path: "/gallery", title: "Gallery", icon: Images, load: () => import("./gallery/gallery.tsx") },
   { path: "/models", title: "Models", icon: Cpu, admin: true, load: () => import("./admin/models.tsx") },
   { path: "/usage", title: "Usage", icon: ChartColumn, admin: true, load: () => import("./admin/usage.tsx") },
   {

@@ -107,7 +107,7 @@ test("a video outlives its turn, is started once, notifies, and can be cancelled
   const session = await perdure.session(script, { permissionMode: "trust" });
   await session.ask("A film");
   const path = `/v1/media-jobs/${JSON.parse(outputs(session)[0]).jobId}`;
-  await eventually(() => vendors.polls.length >= 2, "polls", 8000);
+  await eventually(() => vendors.polls.length >= 2);
   vendors.finishVideo("waves");
   await eventually(async () => (await api.get(path)).status === "completed");
   assert.deepEqual(await bytesOf(`/v1/media/${(await api.get(path)).items[0].mediaId}/content`), mp4);

@@ -1,12 +1,16 @@
 import {
   BookOpen,
+  ChartColumn,
+  Clapperboard,
   FilePen,
   FilePlus,
   FileText,
   Globe,
+  Images,
   ListChecks,
   type LucideIcon,
   MessageCircleQuestion,
+  Pin,
   Search,
   SquareTerminal,
   Workflow,
@@ -17,6 +21,7 @@ import type { PartOf } from "../../../schema/message.ts";
 import { Code, Json } from "../text/code.tsx";
 import { Diff } from "../text/diff.tsx";
 import { Markdown } from "../text/markdown.tsx";
+import { onDemand } from "../ui/lazy.tsx";
 
 /** A model wrote the input, so it may not be what the tool takes. */
 export type ToolInput = Record<string, unknown>;
@@ -46,6 +51,9 @@ function Todos({ call: { input } }: ToolProps) {
     />
   );
 }
+
+const MediaJob = onDemand(() => import("../gallery/in-chat.tsx"));
+const Widget = onDemand(() => import("../widgets/in-chat.tsx"));
 
 /** How a tool's calls look. A tool that is not here gets its name and its JSON. */
 const views: Record<string, ToolView> = {
@@ -89,6 +97,11 @@ const views: Record<string, ToolView> = {
     input: { fields: ["plan"], View: ({ plan }) => <Markdown text={plan!} /> },
   },
   todo_write: { icon: ListChecks, title: "Update the to-do list", Result: Todos },
+  generate_image: { icon: Images, title: "Make an image", subject: "prompt" },
+  generate_video: { icon: Clapperboard, title: "Make a video", subject: "prompt", Result: MediaJob },
+  generate_media_batch: { icon: Images, title: "Make a batch", subject: "kind", Result: MediaJob },
+  show_widget: { icon: ChartColumn, title: "Show", subject: "title", Result: Widget },
+  pin_widget: { icon: Pin, title: "Pin", subject: "title", Result: Widget },
   spawn_subagents: { icon: Workflow, title: "Start subagents" },
   delegate: { icon: Workflow, title: "Delegate to", subject: "agent" },
 };

@@ -1,0 +1,45 @@
+import { Sparkles, Upload } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useRef, useState } from "preact/hooks";
+import { useLocation } from "wouter-preact";
+import { api } from "../data/api.ts";
+import { useAction } from "../data/queries.ts";
+import { Button } from "../ui/button.tsx";
+import { Page, Tabs } from "../ui/page.tsx";
+import { Generate } from "./generate.tsx";
+
+/** What the gallery's two lists share. */
+export function Frame({ children }: { children: ComponentChildren }) {
+  const [, navigate] = useLocation();
+  const [generating, setGenerating] = useState(false);
+  const picker = useRef<HTMLInputElement>(null);
+  const upload = useAction(async (files: File[]) => {
+    for (const file of files) await api.put("/v1/media", { query: { name: file.name }, body: file });
+    navigate("/gallery");
+  });
+  const actions = (
+    <>
+      <input
+        ref={picker}
+        type="file"
+        hidden
+        multiple
+        accept="image/png,image/jpeg,image/gif,image/webp,video/mp4,video/webm"
+        onChange={({ currentTarget: input }) => (upload.run([...input.files!]), (input.value = ""))}
+      />
+      <Button icon={Upload} busy={upload.busy} onClick={() => picker.current!.click()}>
+        Import
+      </Button>
+      <Button kind="primary" icon={Sparkles} onClick={() => setGenerating(true)}>
+        Generate
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Gallery" actions={actions}>
+      <Tabs links={{ "/gallery": "Files", "/gallery/jobs": "Jobs" }} />
+      {children}
+      {generating && <Generate onClose={() => setGenerating(false)} />}
+    </Page>
+  );
+}
