@@ -76,7 +76,8 @@ export function addMediaCommands(program: Command): void {
     .action(async (files: string[], { tag = [] }: Wishes) => {
       for (const file of files) {
         const body = await readFile(file).catch(asSetupError);
-        printFile(await api().put("/v1/media", { query: { name: basename(file), tags: tag.join(",") }, body }));
+        const query = { name: basename(file), tags: tag.join(",") };
+        printFile((await (await api().request("put", "/v1/media", { query, body })).json()) as ItemOf<"/v1/media">);
       }
     });
   media

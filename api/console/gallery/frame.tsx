@@ -14,7 +14,7 @@ export function Frame({ children }: { children: ComponentChildren }) {
   const [generating, setGenerating] = useState(false);
   const picker = useRef<HTMLInputElement>(null);
   const upload = useAction(async (files: File[]) => {
-    for (const file of files) await api.put("/v1/media", { query: { name: file.name }, body: file });
+    for (const file of files) await api.request("put", "/v1/media", { query: { name: file.name }, body: file });
     navigate("/gallery");
   });
   const actions = (

@@ -1,4 +1,4 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { api } from "../data/api.ts";
 import { useAction, useGet } from "../data/queries.ts";
@@ -20,6 +20,8 @@ function Form({ kinds, reference, onClose }: Props & { kinds: Kind[] }) {
   const [, navigate] = useLocation();
   const [kind, setKind] = useState(kinds[0]!);
   const [text, setText] = useState("");
+  const box = useRef<HTMLTextAreaElement>(null);
+  useEffect(() => box.current!.focus(), []);
   const prompts = text.split("\n").filter((line) => line.trim());
   const start = useAction(async (form: FormData) => {
     const shape = shapes[kind].find((each) => each === form.get("shape"));
@@ -35,7 +37,7 @@ function Form({ kinds, reference, onClose }: Props & { kinds: Kind[] }) {
       <Field label="Prompts" hint={`Each line makes one ${kind}.`}>
         <textarea
           class="prompts"
-          autoFocus
+          ref={box}
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
         />

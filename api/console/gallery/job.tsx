@@ -1,4 +1,4 @@
-import { RotateCw, Square } from "lucide-preact";
+import { RotateCw } from "lucide-preact";
 import type { AnswerOf, ItemOf } from "../../client/types.ts";
 import { api } from "../data/api.ts";
 import { useAction, useGet } from "../data/queries.ts";
@@ -40,12 +40,12 @@ export function Progress({ job }: { job: Job }) {
         )}
         {unknown > 0 && <Button onClick={() => retry.run(true)}>Retry unknown too</Button>}
         {job.status === "running" && (
-          <Button icon={Square} busy={cancel.busy} onClick={() => cancel.run()}>
+          <Button busy={cancel.busy} onClick={() => cancel.run()}>
             Cancel
           </Button>
         )}
       </div>
-      {job.status === "running" && (
+      {job.status === "running" && job.items.length > 1 && (
         <progress class="media-progress" aria-label="Progress" value={completed} max={totalOf(job)} />
       )}
     </div>

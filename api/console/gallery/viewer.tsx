@@ -1,4 +1,4 @@
-import { Download, Pencil, Sparkles, Trash2 } from "lucide-preact";
+import { Download, Sparkles, Tag, Trash2 } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { api } from "../data/api.ts";
 import { download, useObjectUrl } from "../data/files.ts";
@@ -58,7 +58,7 @@ export function Viewer({ file, onClose }: { file: GalleryFile; onClose: () => vo
         </small>
       </div>
       <div class="row">
-        <IconButton label="Name and tags" icon={Pencil} onClick={() => describe.run()} />
+        <IconButton label="Name and tags" icon={Tag} onClick={() => describe.run()} />
         <IconButton label="Delete" icon={Trash2} onClick={() => remove.run()} />
         <span class="grow" />
         {kind === "image" && (

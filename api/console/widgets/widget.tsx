@@ -6,12 +6,10 @@ import { HtmlFrame } from "./html-frame.tsx";
 
 type View = Widget["view"];
 
-/** Years and ids read wrongly with a separator. */
-const shown = (cell: string | number | null) =>
-  typeof cell === "number" && Math.abs(cell) >= 10_000 ? cell.toLocaleString("en", { maximumFractionDigits: 6 }) : cell;
-
 function Table({ title, columns, rows }: View["table"] & { title: string }) {
   const kinds = columns.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "number" : undefined));
+  // Years read wrongly with a separator, so only a column of larger numbers gets one.
+  const grouped = columns.map((_, at) => rows.some((row) => typeof row[at] === "number" && Math.abs(row[at]) >= 3000));
   return (
     <div class="table" tabIndex={0} role="group" aria-label={title}>
       <table>
@@ -29,7 +27,7 @@ function Table({ title, columns, rows }: View["table"] & { title: string }) {
             <tr key={index}>
               {row.map((cell, at) => (
                 <td key={at} class={kinds[at]}>
-                  {shown(cell)}
+                  {grouped[at] ? cell?.toLocaleString("en", { maximumSignificantDigits: 15 }) : cell}
                 </td>
               ))}
             </tr>
