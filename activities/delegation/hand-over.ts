@@ -3,6 +3,7 @@ import { patiently } from "../../infra/postgres/errors.ts";
 import { runWithTurn } from "../../infra/stores/automations.ts";
 import { insertBatch } from "../../infra/stores/batch-control.ts";
 import { dropRequest } from "../../infra/stores/model-requests.ts";
+import { publicSession } from "../../infra/stores/public-sessions.ts";
 import { completeUnlessSteered, fenceStep } from "../../infra/stores/steps.ts";
 import { failTurn } from "../../infra/stores/turn-control.ts";
 import { partsOf, textOf } from "../../schema/message.ts";
@@ -30,6 +31,8 @@ export async function handOver({ db, config }: Dependencies, { attempt, state, h
       return { messageId: id, prompt, files: partsOf(parts, "file"), agents };
     });
   if (input.every(({ agents }) => agents.every((agent) => agent === state.agent))) return false;
+  // The public may talk to one agent, and no other.
+  if (!state.specialists && (await patiently(() => publicSession(sql, sessionId))).length > 0) return false;
 
   // A run's turn opens with a briefing, which asks for nothing itself and is for whoever answers.
   const isRun = attempt.step === 1 && (await patiently(() => runWithTurn(sql, turnId))).length > 0;

@@ -53,6 +53,13 @@ export function tokenTests({ perdure: { api, mock }, script, uiChat, agUi }) {
     assert.doesNotMatch(JSON.stringify(requests[0].body), /PROMISED/);
   });
 
+  test("a token cannot reach another agent by mentioning it", async () => {
+    const chat = uiChat({ key: await issue() });
+    await chat.sendMessage({ text: `@main ${script("Only me.").topic}` });
+    assert.equal(uiText(chat.lastMessage), "Only me.");
+    assert.deepEqual((await visitor.get(`/v1/batches?turnId=${chat.lastMessage.id}`)).items, []);
+  });
+
   test("a token approves only when it was issued to", async () => {
     const { topic } = script(call("refund", { key: "t1" }), "Refunded.");
     mock.onTool("t1", () => "SECRET");
