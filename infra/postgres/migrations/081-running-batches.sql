@@ -3,7 +3,9 @@ create function start_task(b batches, t tasks) returns void language plpgsql as 
 declare
   v_message uuid := gen_random_uuid();
 begin
-  update tasks set status = 'running', attempt = attempt + 1, turn_id = md5(concat_ws('/', b.id, key, attempt + 1))::uuid,
+  -- A restored database counts attempts again, and Temporal still knows their first ids.
+  update tasks set status = 'running', attempt = attempt + 1,
+    turn_id = md5(concat_ws('/', b.id, key, attempt + 1, (select extract(epoch from max(restored_at)) from restores)))::uuid,
     started_at = now(), deadline = now() + timeout_ms * interval '1 ms'
   where batch_id = b.id and key = t.key returning * into t;
   insert into sessions (id, parent_id, user_id, workspace_id, agent, model, title, locale, permission_mode, profile, context)
