@@ -5,4 +5,11 @@ export interface TurnOptions extends Pick<AgentConfig, "temperature" | "maxOutpu
   /** They follow the agent's own. */
   instructions?: string;
   withoutTools?: boolean;
+  /** Each step must call one of these client tools, and has no others. */
+  mustCall?: string[];
+  /** Only the first call of a step counts. */
+  oneCall?: boolean;
+  stop?: string[];
+  topP?: number;
+  seed?: number;
 }

@@ -53,6 +53,11 @@ export function instructed(config: Config, state: TurnState, agent: AgentConfig)
 /** The agent's tools with the profile's in view, and those that only this turn has. A client's tool hides ours. */
 export function turnTools(config: Config, state: TurnState, agentTools: Map<string, Tool>): Map<string, Tool> {
   if (state.options?.withoutTools) return new Map();
+  const mustCall = state.options?.mustCall;
+  if (mustCall) {
+    const forced = (state.clientTools ?? []).filter(({ name }) => mustCall.includes(name));
+    return new Map(forced.map((tool) => [tool.name, asTool(tool)]));
+  }
   const wanted = profileOf(config, state).tools;
   const tools = [
     ...delegatedTools(config, state, agentTools).map((tool) =>

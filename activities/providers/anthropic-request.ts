@@ -26,7 +26,7 @@ export function toBlocks(part: PromptPart): Anthropic.ContentBlockParam[] {
 }
 
 export function toBody(request: ModelRequest, cached: boolean): Anthropic.MessageCreateParamsStreaming {
-  const { thinking, effort, maxTokens, temperature, messages } = thinkingSettings(request);
+  const { thinking, effort, maxTokens, temperature, topP, messages } = thinkingSettings(request);
   const tools = request.tools.map(({ name, description, inputSchema, strict }) => ({
     name,
     description,
@@ -50,6 +50,7 @@ export function toBody(request: ModelRequest, cached: boolean): Anthropic.Messag
     ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: { type: "none" } }) }),
     thinking,
     ...(temperature !== undefined && { temperature }),
+    ...(topP !== undefined && { top_p: topP }),
     ...((effort || schema) && { output_config: { effort, format: schema && { type: "json_schema", schema } } }),
     stream: true,
   };

@@ -25,6 +25,7 @@ export function thinkingSettings({
   maxOutputTokens,
   outputRoom = Infinity,
   temperature,
+  topP,
 }: ModelRequest) {
   const budget = thinkingBudgets[effort ?? "none"];
   const usual = /claude-3-(?!7)/.test(model) ? 4096 : defaultMaxTokens + Math.min(budget, 15_000);
@@ -55,6 +56,8 @@ export function thinkingSettings({
     maxTokens,
     effort: effort !== "none" && takesEffort(model) ? effort : undefined,
     temperature: on || temperature === undefined ? undefined : Math.min(temperature, 1),
+    // Claude takes only one of the two.
+    topP: on || temperature !== undefined ? undefined : topP,
     messages: strip ? messages.map(bare) : messages,
   };
 }

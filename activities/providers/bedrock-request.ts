@@ -89,16 +89,16 @@ function settingsOf(request: ModelRequest, claude: boolean) {
     const { thinking, effort, ...rest } = thinkingSettings(request);
     return { ...rest, fields: thinking && { thinking, ...(effort && { output_config: { effort } }) } };
   }
-  const { model, messages, maxOutputTokens: maxTokens, temperature, reasoningEffort: effort } = request;
+  const { model, messages, maxOutputTokens: maxTokens, temperature, topP, reasoningEffort: effort } = request;
   const nova = { reasoningConfig: { type: "enabled", maxReasoningEffort: effort } };
   const fields =
     effort && effort !== "none" ? (model.includes("nova") ? nova : { reasoning_effort: effort }) : undefined;
-  return { messages, maxTokens, temperature, fields };
+  return { messages, maxTokens, temperature, topP, fields };
 }
 
 export function toConverse(request: ModelRequest, settings: ProviderConfig): ConverseStreamRequest {
   const claude = request.model.includes("claude");
-  const { maxTokens, temperature, fields, ...prepared } = settingsOf(request, claude);
+  const { maxTokens, temperature, topP, fields, ...prepared } = settingsOf(request, claude);
   const messages = toMessages(prepared.messages, claude);
   const tools = toTools(request);
   const system: SystemContentBlock[] = request.system.trim() ? [{ text: request.system }] : [];
@@ -113,7 +113,7 @@ export function toConverse(request: ModelRequest, settings: ProviderConfig): Con
     system: system.length > 0 ? system : undefined,
     messages,
     toolConfig: tools.length > 0 ? { tools } : undefined,
-    inferenceConfig: { maxTokens, temperature },
+    inferenceConfig: { maxTokens, temperature, topP },
     additionalModelRequestFields: fields as Document,
     outputConfig: schema && {
       textFormat: {

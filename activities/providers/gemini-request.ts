@@ -57,7 +57,8 @@ export function toParameters(request: ModelRequest, { signal, fetch }: Transport
     description,
     parameters: toGeminiSchema(inputSchema) as Schema | undefined,
   }));
-  const none = { functionCallingConfig: { mode: FunctionCallingConfigMode.NONE } };
+  const { NONE, ANY } = FunctionCallingConfigMode;
+  const mode = request.toolChoice === "none" ? NONE : request.mustCall ? ANY : undefined;
   return {
     model: request.model,
     contents: request.messages.map(toContent),
@@ -65,11 +66,13 @@ export function toParameters(request: ModelRequest, { signal, fetch }: Transport
       systemInstruction: request.system || undefined,
       maxOutputTokens: request.maxOutputTokens,
       temperature: request.temperature,
+      topP: request.topP,
+      seed: request.seed && request.seed % 2 ** 31,
       thinkingConfig: toThinking(request),
       ...(request.outputSchema && { responseMimeType: "application/json", responseJsonSchema: request.outputSchema }),
       ...(functionDeclarations.length > 0 && {
         tools: [{ functionDeclarations }],
-        toolConfig: request.toolChoice === "none" ? none : undefined,
+        toolConfig: mode && { functionCallingConfig: { mode } },
       }),
       abortSignal: signal,
       httpOptions: { fetch },

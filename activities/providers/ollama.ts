@@ -61,7 +61,13 @@ function toBody(request: ModelRequest, window: number): ChatRequest & { stream: 
     // Only gpt-oss knows levels.
     think: effort && effort !== "none" && (model.includes("gpt-oss") ? effort : true),
     format: request.outputSchema,
-    options: { num_ctx: window, num_predict: request.maxOutputTokens, temperature: request.temperature },
+    options: {
+      num_ctx: window,
+      num_predict: request.maxOutputTokens,
+      temperature: request.temperature,
+      top_p: request.topP,
+      seed: request.seed,
+    },
     // Otherwise a history that is too long loses its beginning, and nothing says so.
     truncate: false,
     shift: false,

@@ -3,7 +3,14 @@ import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
 import { addToCalls, type Call, type CallPiece } from "./openai-chat-calls.ts";
 import { toChatMessages } from "./openai-chat-messages.ts";
-import { isReasoningModel, openaiClient, outputFormat, sentThrough, temperatureOf } from "./openai-client.ts";
+import {
+  isReasoningModel,
+  openaiClient,
+  outputFormat,
+  samplingOf,
+  sentThrough,
+  toolChoiceOf,
+} from "./openai-client.ts";
 import type { ModelEvent, ModelRequest, Provider } from "./provider.ts";
 import { asPlainObject } from "./schemas/json-schema.ts";
 import { finishReason } from "./wire.ts";
@@ -65,11 +72,12 @@ function toBody(request: ModelRequest, traits: Traits): ChatCompletionCreatePara
   return {
     model,
     messages: toChatMessages(request, traits),
-    ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: "none" as const }) }),
+    ...(tools.length > 0 && { tools, tool_choice: toolChoiceOf(request, traits) }),
     [traits.maxTokensField ?? (isReasoningModel(model) ? "max_completion_tokens" : "max_tokens")]:
       request.maxOutputTokens,
     reasoning_effort: request.reasoningEffort,
-    temperature: temperatureOf(request),
+    ...samplingOf(request),
+    [traits.mistralHistory ? "random_seed" : "seed"]: request.seed,
     response_format: format && { type: "json_schema", json_schema: format },
     prompt_cache_key: traits.promptCache ? request.cacheKey : undefined,
     stream: true,

@@ -1,6 +1,7 @@
 // What OpenAI's two protocols share.
 import OpenAI from "openai";
 import type { ProviderConfig } from "../../schema/config.ts";
+import type { Traits } from "../../schema/config/providers.ts";
 import type { Embedder, ModelRequest, Transport } from "./provider.ts";
 import { toStrictSchema } from "./schemas/strict.ts";
 import { bearer, withOnlyHeaders } from "./wire.ts";
@@ -30,8 +31,12 @@ const reasoningModel = /^(gpt-([5-9]|\d\d\b(?!-turbo))|o\d)/;
 /** OpenAI's reasoning models refuse `max_tokens`, and a temperature unless their reasoning is off. */
 export const isReasoningModel = (model: string): boolean => reasoningModel.test(model);
 
-export const temperatureOf = ({ model, temperature, reasoningEffort }: ModelRequest) =>
-  isReasoningModel(model) && reasoningEffort !== "none" ? undefined : temperature;
+export const samplingOf = ({ model, temperature, topP, reasoningEffort }: ModelRequest) =>
+  isReasoningModel(model) && reasoningEffort !== "none" ? {} : { temperature, top_p: topP };
+
+/** A model that always reasons refuses to be forced. */
+export const toolChoiceOf = ({ toolChoice, mustCall }: ModelRequest, { reasoningRequired }: Traits) =>
+  toolChoice === "none" ? toolChoice : mustCall && !reasoningRequired ? ("required" as const) : undefined;
 
 /** It is strict only when that adds no nulls to the answer. OpenAI takes nothing but an object. */
 export function outputFormat({ outputSchema: schema }: ModelRequest) {

@@ -2,7 +2,7 @@ import { APIError } from "openai";
 import type { Responses } from "openai/resources";
 import { type Traits, traitsOf } from "../../schema/config/providers.ts";
 import type { Usage } from "../../schema/turn.ts";
-import { openaiClient, outputFormat, sentThrough, temperatureOf } from "./openai-client.ts";
+import { openaiClient, outputFormat, samplingOf, sentThrough, toolChoiceOf } from "./openai-client.ts";
 import { toInput } from "./openai-responses-input.ts";
 import { OutputItems } from "./openai-responses-items.ts";
 import type { ModelEvent, ModelRequest, Provider } from "./provider.ts";
@@ -35,9 +35,9 @@ function toBody(request: ModelRequest, traits: Traits): Responses.ResponseCreate
     model,
     instructions: request.system || undefined,
     input: toInput(request.messages, traits.reasoningField !== "none"),
-    ...(tools.length > 0 && { tools, ...(request.toolChoice === "none" && { tool_choice: "none" as const }) }),
+    ...(tools.length > 0 && { tools, tool_choice: toolChoiceOf(request, traits) }),
     max_output_tokens: maxOutputTokens && Math.max(maxOutputTokens, 16),
-    temperature: temperatureOf(request),
+    ...samplingOf(request),
     text: format && { format: { type: "json_schema", ...format } },
     ...(reasons && { include: ["reasoning.encrypted_content"], reasoning: effort && { effort, summary: "auto" } }),
     prompt_cache_key: traits.promptCache ? request.cacheKey : undefined,

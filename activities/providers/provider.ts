@@ -40,6 +40,10 @@ export interface ModelRequest {
   cacheKey?: string;
   reasoningEffort?: ReasoningEffort;
   temperature?: number;
+  topP?: number;
+  seed?: number;
+  /** Enforced by the provider only where it can be. The caller must still ask for a call in words, and check. */
+  mustCall?: boolean;
   /** Enforced by the provider only where it can be. The caller must still ask for it in words, and validate. */
   outputSchema?: Record<string, unknown>;
 }

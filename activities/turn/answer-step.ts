@@ -2,8 +2,10 @@ import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
 import { refusals } from "../../infra/stores/file-verdicts.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { startsInReasoning } from "../output/starts-in-reasoning.ts";
+import { stopAt } from "../output/stop-at.ts";
 import { withoutRefusedFiles } from "../prompt/refused-files.ts";
 import { ModelError } from "../providers/failure.ts";
+import type { ModelEvent } from "../providers/provider.ts";
 import { planCall } from "../tools/plan-calls.ts";
 import type { MeteredCall } from "../usage/metered-call.ts";
 import { Answer } from "./answer.ts";
@@ -28,11 +30,18 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
   const { request, hasUntried } = await withoutRefusedFiles(deps.db.sql, asked, whole);
   const schema = schemaOf(step);
   const reading = { tools: [...tools.values()], startsInReasoning: startsInReasoning(step.model), json: !!schema };
-  const answer = new Answer(step.shown, schema ? withoutText(writer) : writer, { ...reading, refusesBlank: !spent });
+  const { stop, oneCall } = state.options ?? {};
+  const screen = schema || request.mustCall ? withoutText(writer) : writer;
+  const answer = new Answer(step.shown, screen, { ...reading, refusesBlank: !spent, oneCall });
+  const add = (event: ModelEvent) => answer.add(event);
+  const take = stop ? stopAt(stop, add) : add;
   using quiet = setTimeout(() => answer.pause(), pauseMs);
   try {
     if (invoked && !spent) for (const event of invoked) answer.add(event);
-    else await call.run(request, { signal, idleMs, totalMs }, (event) => (quiet.refresh(), answer.add(event)));
+    else await call.run(request, { signal, idleMs, totalMs }, (event) => (quiet.refresh(), take(event)));
+    if (request.mustCall && answer.calls.length === 0) {
+      throw new ModelError("invalid_output", "The model did not call a tool, as tool_choice demands.");
+    }
     if (!spent && answer.calls.length === 0 && answer.text.trim() === "") {
       throw new ModelError("server_error", "The model's answer was empty.");
     }
@@ -44,9 +53,11 @@ export async function answerStep(deps: Dependencies, step: Step, { call, writer,
   }
 
   const withCalls = answer.finish !== undefined && !spent;
-  const said = schema
-    ? await releaseText(answer, schema, writer)
-    : { text: answer.text, parts: answer.parts({ withCalls }) };
+  const said = request.mustCall
+    ? { text: "", parts: answer.parts({ withCalls }).filter(({ type }) => withCalls && type !== "text") }
+    : schema
+      ? await releaseText(answer, schema, writer)
+      : { text: answer.text, parts: answer.parts({ withCalls }) };
   const circumstances = { backend: deps, state, tools, unknownFingerprints: step.unknownFingerprints };
   const calls = await Promise.all((withCalls ? answer.calls : []).map((each) => planCall(each, circumstances)));
   return {

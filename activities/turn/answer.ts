@@ -21,6 +21,8 @@ export interface Reading {
   json?: boolean;
   /** An answer of whitespace alone will be turned down, so it is not shown. */
   refusesBlank?: boolean;
+  /** Calls after the first are dropped. */
+  oneCall?: boolean;
 }
 
 const callPart = (name: string): PartOf<"tool_call"> => ({
@@ -42,6 +44,7 @@ export class Answer {
   readonly #normaliser: Normaliser;
   readonly #shown: string;
   readonly #refusesBlank: boolean;
+  readonly #maxCalls: number;
   readonly #tools: readonly OfferedTool[];
   readonly #writer: Pick<StepWriter, "write">;
 
@@ -49,6 +52,7 @@ export class Answer {
   constructor(shown: string, writer: Pick<StepWriter, "write">, reading: Reading = {}) {
     const { tools = [], startsInReasoning, json, refusesBlank = false } = reading;
     this.#refusesBlank = refusesBlank;
+    this.#maxCalls = reading.oneCall ? 1 : Infinity;
     this.#shown = shown;
     this.#repeat = trimRepeat(shown);
     this.#tools = tools;
@@ -73,6 +77,7 @@ export class Answer {
         Object.assign(this.#open(event.of), { signature: event.signature, redacted: event.redacted });
         return;
       case "tool_call": {
+        if (this.#structured.length >= this.#maxCalls) return;
         const part = { ...callPart(event.name), vendorId: event.vendorId, signature: event.signature };
         this.#parts.push(part);
         this.#structured.push({ part, text: event.arguments });
@@ -119,7 +124,7 @@ export class Answer {
       const { input, fault } = wasCut ? cutOff : readArguments(text, { mayClose });
       this.calls.push({ part: Object.assign(part, { input }), fault });
     }
-    for (const call of salvaged) {
+    for (const call of salvaged.slice(0, this.#maxCalls)) {
       const { input, fault } = salvagedArguments(call, this.#tools);
       const part = { ...callPart(call.name), input };
       this.#parts.push(part);

@@ -34,10 +34,13 @@ export async function prepareStep(deps: Dependencies, step: Step) {
   const tools = turnTools(config, state, deps.tools(config, step.agent));
   const { offered, invoked } = await withSkills(deps, step, offeredTools(config, state, tools));
   const { maxOutputTokens, reasoningEffort, temperature } = instructed(config, state, step.agent);
+  const { topP, seed, mustCall } = state.options ?? {};
   const { window, budget, outputCap } = budgetOf(model, maxOutputTokens);
   const last = spent
     ? [`${spent.message} You can call no more tools. Tell the user what is done and what is left.`]
-    : [];
+    : mustCall
+      ? [`Answer with a call to ${mustCall.join(" or ")}, and with no text.`]
+      : [];
   const { prompt, sent } = await stepPrompt(deps, step, {
     budget,
     toolsFor: (history) => toolsInView(offered, history, config.toolCatalog),
@@ -53,6 +56,9 @@ export async function prepareStep(deps: Dependencies, step: Step) {
     outputRoom,
     reasoningEffort,
     temperature,
+    topP,
+    seed,
+    mustCall: mustCall && !spent,
     outputSchema: schemaOf(step) ?? undefined,
     cacheKey: config.context.caching ? state.sessionId : undefined,
   };

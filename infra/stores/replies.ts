@@ -68,11 +68,15 @@ export const replyAwaiting = (sql: Sql, userId: string, callIds: string[]) =>
     select turn_id from approvals where call_id = any (${callIds}::text[]) and status = 'pending')
     order by r.ordinal desc limit 1`);
 
-/** The reply to an earlier attempt at this request. A counted retry takes one that no retry of its number has. */
+/**
+ * The reply to an earlier attempt at this request. A counted retry takes one that no retry of its number has, and never
+ * one that its client has gone on from.
+ */
 export async function findRepeat(sql: Sql, { userId, request, attempt }: NewReply): Promise<KnownReply | undefined> {
   const fits =
     attempt > 0
-      ? sql`attempt < ${attempt} and coalesce(ended_at, now()) > now() - interval '15 minutes'`
+      ? sql`attempt < ${attempt} and coalesce(ended_at, now()) > now() - interval '15 minutes'
+          and not (said is not null and (followed or superseded))`
       : sql`status <> 'failed'`;
   const [, [reply]] = await sql.batch([
     lockRequest(sql, request),

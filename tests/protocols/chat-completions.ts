@@ -138,7 +138,15 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
   });
 
   test("errors have OpenAI's shape, and name the parameter", async () => {
-    const refused = { n: 2, stop: ["x"], seed: 1, top_p: 0.5, logprobs: true, tool_choice: "required", top_k: 3 };
+    const refused = {
+      n: 2,
+      seed: 0.5,
+      top_p: 2,
+      presence_penalty: 1,
+      logprobs: true,
+      tool_choice: "required",
+      top_k: 3,
+    };
     for (const [param, value] of Object.entries(refused)) {
       await assert.rejects(ask([user("Hi")], { [param]: value }), {
         status: 400,
@@ -153,6 +161,41 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     const { topic, requests } = script("Fine.");
     await ask([user(topic)], { n: 1, top_p: 1, stop: null, user: "u", tool_choice: "none" });
     assert.equal(requests[0].body.tools, undefined);
+  });
+
+  test("stop ends the answer, and top_p and seed reach the model", async () => {
+    const { topic, requests } = script(["Act.\nObs", "ervation: made up", call("save", { key: "c7" })], "Next.", "A|B");
+    const first = await ask([user(topic)], { stop: ["\nObservation:"], top_p: 0.5, seed: 0, presence_penalty: 0 });
+    assert.deepEqual([first.text, first.finish_reason, mock.toolRuns("c7")], ["Act.", "stop", []]);
+    assert.deepEqual([requests[0].body.top_p, requests[0].body.seed], [0.5, 0]);
+    assert.equal((await ask([user(topic), first.message, user("Go on")])).session, first.session);
+    assert.doesNotMatch(JSON.stringify(requests[1].body), /made up|top_p/);
+    assert.equal((await ask([user(topic)], { model: "perdure/task", stop: "|" })).text, "A");
+  });
+
+  test("a forced tool is the only one, is asked for again, and is called once if calls may not be parallel", async () => {
+    const { topic, requests } = script(
+      "I'd rather not.",
+      ["Oh. ", call("weather"), call("weather", { at: 2 })],
+      "Sun.",
+    );
+    const tools = [weather, { type: "function", function: { name: "tides" } }];
+    const tool_choice = { type: "function", function: { name: "weather" } };
+    const { message } = await ask([user(topic)], { tools, tool_choice, parallel_tool_calls: false });
+    assert.deepEqual([message.content, message.tool_calls.length], [null, 1]);
+    const { body } = requests[0];
+    assert.deepEqual([body.tool_choice, body.tools.map((tool) => tool.function.name)], ["required", ["weather"]]);
+    const result = { role: "tool", tool_call_id: message.tool_calls[0].id, content: "Sun" };
+    assert.equal((await ask([user(topic), message, result], { tools })).text, "Sun.");
+    await assert.rejects(ask([user(topic)], { tools: tools.slice(1), tool_choice }), { param: "tool_choice" });
+    const stubborn = script(...Array.from({ length: 20 }, () => "No."));
+    await assert.rejects(ask([user(stubborn.topic)], { tools, tool_choice: "required" }), { code: "invalid_output" });
+  });
+
+  test("a retry is not given an answer that its client has gone on from", async () => {
+    const { topic } = script("First.", "More.", "Second.");
+    await ask([user(topic), (await ask([user(topic)])).message, user("And?")]);
+    assert.equal((await ask([user(topic)], {}, { headers: { "x-stainless-retry-count": "1" } })).text, "Second.");
   });
 
   test("a failed turn is not retried, streamed or not", async () => {

@@ -53,6 +53,23 @@ export function responsesTests({ perdure: { api, mock }, script, openAi }) {
     );
   });
 
+  test("a history may refer to the items of stored responses", async () => {
+    const steps = ["Hello.", call("weather"), ["Hm. ", call("weather", { at: 2 })], "Sunny.", "Bye."];
+    const { topic, requests } = script(...steps);
+    const input = [{ role: "user", content: topic }];
+    const texts = [];
+    for (const next of ["Weather?", "result", "result", "Thanks", ""]) {
+      const { output, output_text } = await create(input, { tools });
+      texts.push(output_text);
+      input.push(...output.map((item) => (item.type === "message" ? { type: "item_reference", id: item.id } : item)));
+      const result = { type: "function_call_output", call_id: output.at(-1).call_id, output: "25" };
+      input.push(next === "result" ? result : { role: "user", content: next });
+    }
+    assert.deepEqual(texts, ["Hello.", "", "Hm. ", "Sunny.", "Bye."]);
+    assert.deepEqual([userTexts(requests[4]).length, toolOutputs(requests[4])], [3, ["25", "25"]]);
+    await assert.rejects(create([{ type: "item_reference", id: "msg_1" }, input[0]]), { status: 404, param: "input" });
+  });
+
   test("a client that stores nothing resends its items, with images and a schema", async () => {
     const { topic, requests } = script(call("weather"), '{"dots":1}');
     const content = [

@@ -74,3 +74,16 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
     );
   });
 }
+
+test("duplicates that reach two replicas at once share one turn", async () => {
+  const replicas = [openAi(), openAi({ baseURL: `${(await perdure.addApi()).url}/v1` })];
+  const messages = [{ role: "user", content: script(...Array.from({ length: 20 }, () => "Yes.")).topic }];
+  for (let round = 0; round < 8; round++) {
+    const headers = { "x-perdure-chat": "twice", "x-perdure-message": `message-${round}` };
+    const [one, other] = await Promise.all(
+      replicas.map(({ chat }) => chat.completions.create({ model: "main", messages }, { headers })),
+    );
+    assert.equal(one.id, other.id);
+    messages.push(one.choices[0].message, { role: "user", content: "Again?" });
+  }
+});

@@ -31,10 +31,13 @@ const message = z.discriminatedUnion("role", [
   z.object({ role: z.literal("tool"), tool_call_id: z.string(), content: texts }),
 ]);
 
+const stop = z.string().max(1000);
+
 export const chatBody = z.strictObject({
   ...fields.commonFields,
   messages: z.array(message).min(1).max(10_000),
   tools: z.array(z.object({ type: fields.onlyFunctions, function: z.object(fields.functionFields) })).nullish(),
+  tool_choice: fields.toolChoice(z.object({ type: z.literal("function"), function: z.object({ name: z.string() }) })),
   response_format: z
     .discriminatedUnion("type", [
       z.object({ type: z.enum(["text", "json_object"]) }),
@@ -47,8 +50,8 @@ export const chatBody = z.strictObject({
   reasoning_effort: fields.effort,
   prediction: fields.ignored,
   n: unsupported(1),
-  stop: unsupported([], ""),
-  seed: unsupported(),
+  stop: z.union([stop, z.array(stop).max(16)]).nullish(),
+  seed: z.number().refine(Number.isInteger, "Expected an integer").nullish(),
   frequency_penalty: unsupported(0),
   presence_penalty: unsupported(0),
   logit_bias: unsupported({}),
@@ -56,8 +59,8 @@ export const chatBody = z.strictObject({
   modalities: unsupported(["text"]),
   verbosity: unsupported("medium"),
   audio: unsupported(),
-  functions: unsupported(),
-  function_call: unsupported(),
+  functions: unsupported([]),
+  function_call: unsupported("none", "auto"),
   web_search_options: unsupported(),
 });
 export type ChatBody = z.output<typeof chatBody>;
@@ -89,10 +92,11 @@ function toEntries(sent: z.infer<typeof message>, index: number): Entry[] {
 
 export function chatRequest(call: Call<unknown, unknown, ChatBody>): ReplyRequest {
   const { body } = call;
-  const format = body.response_format;
+  const { response_format: format, tool_choice: choice } = body;
   const asked = fields.readAsked(call, {
     ...body,
     functions: (body.tools ?? []).map((tool) => tool.function),
+    choice: typeof choice === "string" ? choice : choice?.function,
     instructions: body.messages.map((sent) =>
       sent.role === "system" || sent.role === "developer" ? joined(sent.content) : "",
     ),

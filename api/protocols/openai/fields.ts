@@ -38,15 +38,18 @@ export const onlyFunctions = z.literal("function", 'Only "function" is supported
 export const schemaFields = { schema: outputSchema };
 export const maxTokens = z.int().positive().nullish();
 
+/** `named` is the protocol's way to name one function. */
+export const toolChoice = <Named extends z.ZodType>(named: Named) =>
+  z.union([z.enum(["auto", "none", "required"]), named], 'Expected "auto", "none", "required" or a function').nullish();
+
 export const commonFields = {
   model: z.string().max(256).describe("An agent."),
   stream: z.boolean().nullish(),
   temperature: z.number().min(0).max(2).nullish(),
-  tool_choice: z.enum(["auto", "none"], 'Only "auto" and "none" are supported').nullish(),
   parallel_tool_calls: z.boolean().nullish(),
   store: z.boolean().nullish(),
   metadata: z.record(z.string().max(64), z.string().max(512)).nullish(),
-  top_p: unsupported(1),
+  top_p: z.number().min(0).max(1).nullish(),
   top_logprobs: unsupported(0),
   moderation: unsupported(),
   user: ignored,
@@ -59,6 +62,9 @@ export const commonFields = {
 
 export interface Asked extends z.infer<z.ZodObject<typeof commonFields>> {
   functions: FunctionTool[];
+  choice: "auto" | "none" | "required" | { name: string } | null | undefined;
+  stop?: string | string[] | null;
+  seed?: number | null;
   instructions: string[];
   schema: Record<string, unknown> | undefined;
   maxTokens: z.infer<typeof maxTokens>;
@@ -79,6 +85,13 @@ export function header({ http }: Call, ...names: string[]): string | undefined {
   return value;
 }
 
+function forcedTools({ choice, functions }: Asked): string[] | undefined {
+  if (!choice || choice === "auto" || choice === "none") return undefined;
+  const names = functions.map(({ name }) => name).filter((name) => choice === "required" || name === choice.name);
+  if (names.length > 0) return names;
+  throw new Refusal(400, "invalid_request", "tool_choice: Only a function that is in `tools` can be forced.");
+}
+
 export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries" | "field"> {
   const declared = asked.functions.map(({ name, description, parameters }) => ({
     name,
@@ -86,9 +99,7 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
     input: { type: "object", properties: {}, ...parameters },
   }));
   const { tools } = validate(z.object({ tools: clientTools }), { tools: declared });
-  if (asked.parallel_tool_calls === false && tools.length > 0) {
-    throw new Refusal(400, "invalid_request", "parallel_tool_calls: false is not supported. Leave it out.");
-  }
+  const stop = [asked.stop ?? []].flat().filter(Boolean);
   const nonce = header(call, "X-Perdure-Message", "X-OpenWebUI-Message-Id");
   const retry = Number(/^\d{1,4}$/.exec(call.http.req.header("x-stainless-retry-count") ?? "")?.[0] ?? 0);
   return {
@@ -102,7 +113,12 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
       temperature: asked.temperature ?? undefined,
       maxOutputTokens: asked.maxTokens ?? undefined,
       reasoningEffort: asked.effort ? efforts[asked.effort] : undefined,
-      withoutTools: asked.tool_choice === "none" || undefined,
+      withoutTools: asked.choice === "none" || undefined,
+      mustCall: forcedTools(asked),
+      oneCall: (asked.parallel_tool_calls === false && tools.length > 0) || undefined,
+      stop: stop.length > 0 ? stop : undefined,
+      topP: asked.top_p === 1 ? undefined : (asked.top_p ?? undefined),
+      seed: asked.seed ?? undefined,
     },
     nonce,
     retry: retry || (nonce ? "unique" : 0),

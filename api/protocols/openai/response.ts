@@ -108,7 +108,7 @@ export class ResponseObject implements Projection {
   #call({ callId, name, input }: Ask): string {
     const closing = this.#close();
     const json = JSON.stringify(input);
-    const item = { id: `fc_${callId}`, type: "function_call", call_id: callId, name };
+    const item = { id: `fc_${this.#reply.id}_${this.#output.length}`, type: "function_call", call_id: callId, name };
     const at = { item_id: item.id, output_index: this.#output.length };
     return (
       closing +

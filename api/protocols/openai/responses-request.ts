@@ -37,6 +37,7 @@ const item = z.preprocess(
     z.object({ type: z.literal("function_call"), call_id: z.string(), name: z.string().min(1), arguments: z.string() }),
     z.object({ type: z.literal("function_call_output"), call_id: z.string(), output: partsOr("input_text", text) }),
     z.object({ type: z.literal("reasoning") }),
+    z.object({ type: z.literal("item_reference"), id: z.string().max(100) }),
   ]),
 );
 type Item = z.infer<typeof item>;
@@ -51,6 +52,7 @@ export const responsesBody = z.strictObject({
   previous_response_id: z.string().max(100).nullish(),
   background: z.boolean().nullish(),
   tools: z.array(z.object({ type: fields.onlyFunctions, ...fields.functionFields, strict: ignored })).nullish(),
+  tool_choice: fields.toolChoice(z.object({ type: z.literal("function"), name: z.string() })),
   text: z
     .object({
       format: z
@@ -83,7 +85,11 @@ function toPart(part: z.infer<typeof userPart>, at: string): SentPart {
 
 function toEntries(items: Item[]): Entry[] {
   const entries: Entry[] = [];
+  let inReferred = false;
   for (const [index, sent] of items.entries()) {
+    if (isReference(sent)) [entries.length, inReferred] = [0, true];
+    if (sent.type === "function_call_output" || (sent.type === "message" && sent.role === "user")) inReferred = false;
+    if (inReferred) continue;
     if (sent.type === "function_call") {
       const call = { callId: sent.call_id, name: sent.name, input: readArguments(sent.arguments) };
       const last = entries.at(-1);
@@ -103,6 +109,12 @@ function toEntries(items: Item[]): Entry[] {
   return entries;
 }
 
+const isReference = (sent: Item) => sent.type === "item_reference";
+
+/** An item's id holds its response's, and a reference to it stands for the conversation up to that response's end. */
+export const referredResponse = ({ input }: ResponsesBody): string | undefined =>
+  input.findLast(isReference)?.id.replace(/^[a-z]+_(.*)_\d+$/, "resp_$1");
+
 export function responsesRequest(call: Call<unknown, unknown, ResponsesBody>): ReplyRequest {
   const { body } = call;
   const format = body.text?.format ?? { type: "text" };
@@ -112,6 +124,7 @@ export function responsesRequest(call: Call<unknown, unknown, ResponsesBody>): R
   const asked = fields.readAsked(call, {
     ...body,
     functions: body.tools ?? [],
+    choice: body.tool_choice,
     instructions: [body.instructions ?? "", ...system],
     schema: "schema" in format ? format.schema : format.type === "json_object" ? { type: "object" } : undefined,
     maxTokens: body.max_output_tokens,
@@ -129,7 +142,7 @@ export function responsesRequest(call: Call<unknown, unknown, ResponsesBody>): R
     parallel_tool_calls: body.parallel_tool_calls ?? true,
     text: { format },
     temperature: body.temperature ?? null,
-    top_p: null,
+    top_p: body.top_p ?? null,
     max_output_tokens: body.max_output_tokens ?? null,
   };
   return { ...asked, entries: toEntries(body.input), field: "input", echo };

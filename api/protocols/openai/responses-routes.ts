@@ -10,7 +10,7 @@ import { accept, deliver, gather } from "./answer.ts";
 import { refuse } from "./errors.ts";
 import { readReply } from "./read-reply.ts";
 import { ResponseObject } from "./response.ts";
-import { responsesBody, responsesRequest } from "./responses-request.ts";
+import { referredResponse, responsesBody, responsesRequest } from "./responses-request.ts";
 
 const byResponse = z.object({ id: z.string() });
 
@@ -45,10 +45,14 @@ export const responsesRoutes = [
     body: responsesBody,
     refuse,
     async handle(call) {
-      const { previous_response_id: previousId, background, store } = call.body;
+      const { background, store } = call.body;
+      const referred = referredResponse(call.body);
+      const previousId = referred ?? call.body.previous_response_id;
       if (background && store === false)
         throw new Refusal(400, "invalid_request", "store: A background response needs it.");
-      const previous = previousId ? await findResponse(call, previousId, "previous_response_id") : undefined;
+      const previous = previousId
+        ? await findResponse(call, previousId, referred ? "input" : "previous_response_id")
+        : undefined;
       return accept(call, { ...responsesRequest(call), previousId: previous?.id });
     },
     respond: (reply, call) => deliver(call, responsesRequest(call), reply, (head) => new ResponseObject(head)),

@@ -1,5 +1,7 @@
 // A chat app's own prompts, for titles, tags and the like. They get one model call: no session, tools or memory.
 import { ModelError } from "../../../activities/providers/failure.ts";
+import type { ModelEvent } from "../../../activities/providers/provider.ts";
+import { stopAt } from "../../../activities/output/stop-at.ts";
 import { compileMessages } from "../../../activities/prompt/compile-messages.ts";
 import { askModel } from "../../../activities/routing/ask-model.ts";
 import { backgroundModel } from "../../../activities/routing/models.ts";
@@ -33,20 +35,23 @@ export async function runSideTask(call: Call, request: ReplyRequest): Promise<Re
   const history = sent.map(({ role, parts }) => ({ id: "", turnId: null, model: null, role, parts: parts as Part[] }));
   const messages = compileMessages(history, model);
   if (messages.length === 0) throw new Refusal(400, "invalid_request", `${field}: Expected a user message.`);
-  const { instructions: system = "", temperature, maxOutputTokens } = options;
+  const { instructions: system = "", temperature, topP, seed, stop, maxOutputTokens } = options;
   const { text, usage } = await askModel(call, {
     purpose: "task",
     userId: call.caller.userId,
     model,
     signal: call.signal,
-    request: { messages, system, temperature, outputSchema, ...(maxOutputTokens && { maxOutputTokens }) },
+    request: { messages, system, temperature, topP, seed, outputSchema, ...(maxOutputTokens && { maxOutputTokens }) },
   }).catch((error) => {
     if (call.signal.aborted) throw new Refusal(503, "unavailable", "The call was interrupted. Try again.");
     throw error instanceof ModelError ? new Refusal(502, error.reason, failureText("en", error.reason)) : error;
   });
+  const shown: ReplyEvent[] = [];
+  const show = (event: ModelEvent) =>
+    event.type === "text" && shown.push({ type: "text.delta", sessionId: "", turnId: "", text: event.delta });
+  const take = stop ? stopAt(stop, show) : show;
+  take({ type: "text", delta: text });
+  take({ type: "finish", reason: "stop", vendorReason: null, usage });
   const used = { input: usage?.inputTokens ?? 0, output: usage?.outputTokens ?? 0, cached: 0, reasoning: 0 };
-  return [
-    { type: "text.delta", sessionId: "", turnId: "", text },
-    { type: "reply.ended", status: "completed", error: null, asks: [], usage: used },
-  ];
+  return [...shown, { type: "reply.ended", status: "completed", error: null, asks: [], usage: used }];
 }

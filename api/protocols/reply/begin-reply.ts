@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
+import { transaction } from "../../../infra/postgres/db.ts";
 import { findRepeat, type Reply } from "../../../infra/stores/replies.ts";
 import { checkChoices } from "../../check-choices.ts";
 import type { Call } from "../../route.ts";
 import { confineRequest } from "./confine.ts";
 import type { ReplyRequest } from "./request.ts";
 import { takeRequest } from "./take-request.ts";
-import { digest, historyKeys, toExchanges } from "./transcript.ts";
+import { digest, historyKeys, isLink, toExchanges } from "./transcript.ts";
 
 /** The requests that this process is taking in, for a repeat that comes before its first attempt has a row. */
 const arriving = new Map<string, Promise<unknown>>();
@@ -30,13 +31,14 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<Rep
     attempt: retry === "unique" ? 0 : retry,
     echo: request.echo ?? null,
   };
-  async function repeated() {
+  const take = (db = call.db) => takeRequest({ ...call, db }, request, row, exchanges, keys);
+  const joinOrTake = async (db = call.db) => (await findRepeat(db.sql, row)) ?? take(db);
+  async function takeOnce() {
     await arriving.get(row.request)?.catch(() => {});
-    return findRepeat(call.db.sql, row);
+    // The transaction keeps findRepeat's lock until the reply has its row. It must not wait for a download.
+    return exchanges.some(({ input }) => input?.some(isLink)) ? joinOrTake() : transaction(call.db, joinOrTake);
   }
-  const taking = (retry === 0 ? Promise.resolve(undefined) : repeated()).then(
-    (repeat) => repeat ?? takeRequest(call, request, row, exchanges, keys),
-  );
+  const taking = retry === 0 ? take() : takeOnce();
   arriving.set(row.request, taking);
   return taking.finally(() => arriving.get(row.request) === taking && arriving.delete(row.request));
 }

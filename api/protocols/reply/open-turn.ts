@@ -35,7 +35,7 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
       const turn = sql`select turn_id from messages where id = ${ids.messageId}`;
       const queued = sql`select sequence - 1 from events
         where session_id = t.session_id and turn_id = t.id and type = 'turn.queued' order by sequence desc limit 1`;
-      const hasOptions = Object.values(options).some(Boolean) || options.temperature === 0;
+      const hasOptions = Object.values(options).some((value) => value !== undefined);
       return {
         before: importMessages(sql, ids.sessionId, row.userId, imported),
         after: [insertReply(sql, row, turn, queued), ...(hasOptions ? [setTurnOptions(sql, turn, options)] : [])],

@@ -20,7 +20,9 @@ async function rejoin(call: Call, request: ReplyRequest, row: replies.NewReply, 
   const last = await (manner.replays
     ? replies.latestInChat(sql, row.userId, chat!, agent)
     : replies.replyAwaiting(sql, row.userId, callIds));
-  if (!last || (previousId && last.id !== previousId)) return undefined;
+  // Calls that the request itself holds were made after the reply that it names.
+  const holdsCalls = !manner.replays && answer.some((entry) => entry.role === "assistant" && entry.calls.length > 0);
+  if (!last || (previousId && last.id !== previousId && !holdsCalls)) return undefined;
   const open = await readSettlements(call, request, last.turnId);
   if (manner.replays) {
     if (!previousId && last.key !== row.key && !open.some((each) => each.answer)) return undefined;

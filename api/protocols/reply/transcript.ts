@@ -5,6 +5,8 @@ import { cleanJson } from "../../../schema/clean.ts";
 /** `field` is where the request has the file. */
 export type SentPart = { text: string } | { url: string; name?: string; field: string };
 
+export const isLink = (part: SentPart): boolean => "url" in part && !part.url.startsWith("data:");
+
 export interface SentCall {
   callId: string;
   name: string;

@@ -17,7 +17,7 @@ function findFault({ messages, tools = [], ...body }) {
   const blocks = messages.flatMap(({ content }) => content);
   const calls = ofType(blocks, "tool_use");
   return firstFault(
-    unknownFields(body, "model max_tokens system tool_choice thinking temperature output_config stream"),
+    unknownFields(body, "model max_tokens system tool_choice thinking temperature top_p output_config stream"),
     [...tools, ...(body.system ?? []), ...blocks].filter((each) => each.cache_control).length > 4 &&
       "at most 4 blocks may have cache_control",
     !body.max_tokens && "max_tokens is required",

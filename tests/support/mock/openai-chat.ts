@@ -12,7 +12,7 @@ function findFault({ messages, tools, ...body }) {
   return firstFault(
     unknownFields(
       body,
-      "model tool_choice max_tokens max_completion_tokens reasoning_effort temperature response_format stream stream_options prompt_cache_key",
+      "model tool_choice max_tokens max_completion_tokens reasoning_effort temperature top_p seed response_format stream stream_options prompt_cache_key",
     ),
     /^(gpt-5|o\d)/.test(body.model) && body.max_tokens && "max_tokens is not supported with this model",
     (tools?.length === 0 || (body.tool_choice && !tools)) && "tools must not be empty",

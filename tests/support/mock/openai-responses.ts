@@ -26,7 +26,7 @@ function findFault({ input, tools = [], ...body }) {
   return firstFault(
     unknownFields(
       body,
-      "model instructions tool_choice max_output_tokens temperature text include reasoning store stream prompt_cache_key",
+      "model instructions tool_choice max_output_tokens temperature top_p text include reasoning store stream prompt_cache_key",
     ),
     body.max_output_tokens < 16 && "max_output_tokens is below the minimum",
     new Set(ids).size < ids.length && "duplicate item id",
