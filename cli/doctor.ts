@@ -54,9 +54,17 @@ async function examine({ live = false, model }: DoctorOptions): Promise<Diagnosi
 const describe = ({ status, subject, message, fix }: Finding) =>
   `${status.padEnd(8)}${subject}: ${message}${fix ? `\n        Fix: ${fix}` : ""}`;
 
-export async function doctor(options: DoctorOptions): Promise<void> {
+/** The live call alone. If it came to none, the other findings say why. */
+function onlyTheCall(diagnosis: Diagnosis): Diagnosis {
+  const findings = diagnosis.findings.filter(({ subject }) => subject.startsWith("live call"));
+  return findings.length > 0 ? { ok: findings.every(({ status }) => status !== "failed"), findings } : diagnosis;
+}
+
+export const testModel = (model?: string) => doctor({ live: true, model }, onlyTheCall);
+
+export async function doctor(options: DoctorOptions, pick = (diagnosis: Diagnosis) => diagnosis): Promise<void> {
   if (process.stderr.isTTY) note("Checking …");
-  const diagnosis = await examine(options);
+  const diagnosis = pick(await examine(options));
   const text = globalOptions.json ? JSON.stringify(diagnosis) : diagnosis.findings.map(describe).join("\n");
   // A check that timed out may still hold a socket.
   process.stdout.write(`${inert(text)}\n`, () => process.exit(diagnosis.ok ? 0 : 1));

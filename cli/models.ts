@@ -15,8 +15,8 @@ export function addModelCommands(program: Command): void {
     });
   models
     .command("test [provider/model]")
-    .description("run the doctor's checks with one call to this model")
-    .action(async (model?: string) => (await import("./doctor.ts")).doctor({ live: true, model }));
+    .description("make one call to a model, by default the first")
+    .action(async (model?: string) => (await import("./doctor.ts")).testModel(model));
   program
     .command("agents")
     .description("print each agent's name, model and description")

@@ -140,11 +140,12 @@ test("webhooks are created, rotated and deleted, and their deliveries listed and
   assert.deepEqual((await as.get("/v1/webhooks")).items, []);
 });
 
-test("models are listed, and mistakes have their own exit codes", async () => {
+test("models are listed and tried, and mistakes have their own exit codes", async () => {
   const commands = [["sessions", "shw"], ["chat"], ["sessions", "show", "7", "--json"], ["--help"]].map((args) =>
     perdure.cli(args),
   );
   assert.deepEqual((await json("models"))[0], { model: "chat/default", default: true });
+  assert.match(await output("models", "test", `chat/${perdure.mock.script(["OK"]).name}`), /^ok +live call [^\n]*$/);
   assert.deepEqual(await Promise.all(commands.map(({ exited }) => exited)), [2, 2, 1, 0]);
   assert.match(commands[1].stderr, /needs a terminal/);
   assert.match(JSON.parse(commands[2].stderr).error.message, /id: Expected a UUID/);
