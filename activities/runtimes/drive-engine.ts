@@ -7,6 +7,7 @@ import { bridgeTools } from "./bridge-tools.ts";
 import { renewingInTurn } from "./codex/renewal.ts";
 import { digestOf } from "./digest.ts";
 import { carryOn, type Conversation, drivers, type Job, pool, start } from "./find-engine.ts";
+import { fitTools } from "./fit-tools.ts";
 
 /** A thread is only worth a short wait, because it can be rebuilt. */
 const saveMs = 10_000;
@@ -15,7 +16,8 @@ const saveMs = 10_000;
 export async function* driveEngine(job: Job, whole: ModelRequest, options: StreamOptions): AsyncGenerator<ModelEvent> {
   const { host, name, turn, provider } = job;
   const { signal, idleMs = host.config.current.limits.modelIdleTimeout } = options;
-  const { request, restore } = bridgeTools(whole);
+  const bridged = bridgeTools(whole);
+  const { request, restore } = fitTools(bridged.request);
   const { model, system, tools, reasoningEffort, maxOutputTokens } = request;
   const setup = [
     name,
@@ -42,7 +44,7 @@ export async function* driveEngine(job: Job, whole: ModelRequest, options: Strea
     let stopped = false;
     const watched = { ...options, signal: AbortSignal.any([signal, engine.signal]) };
     for await (const given of drivers[name].exchange(asked, provider, request, watched)) {
-      const event = given.type === "tool_call" ? restore(given) : given;
+      const event = given.type === "tool_call" ? bridged.restore(restore(given)) : given;
       if (event.type === "text") parts.push({ type: "text", text: event.delta });
       if (event.type === "tool_call") {
         calls.push(given.engineId ?? event.vendorId ?? "");

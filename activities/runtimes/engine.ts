@@ -62,7 +62,11 @@ export class Engine {
 
   /** Its session or thread, once it has ended its turn. */
   thread(signal: AbortSignal, idleMs: number): Promise<string> {
-    return this.#await(this.#thread, signal, idleMs);
+    // Claude does so after an answer with nothing in it.
+    const askedAgain = this.#gateway
+      .next()
+      .then(() => Promise.reject(new Error("It did not take the answer as final.")));
+    return this.#await(Promise.race([this.#thread, askedAgain]), signal, idleMs);
   }
 
   fail(error: Error): void {

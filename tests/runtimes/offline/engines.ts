@@ -175,6 +175,27 @@ test("Unicode's line separators are text", () =>
     assert.equal((await sql`select from engine_threads where session_id = ${session.id}`).length, 1);
   }));
 
+test("a tool may have a name that Codex reserves, and a tuple in its schema", () =>
+  Promise.all(
+    [...both, ways["codex by sign-in"]].map(async (way) => {
+      const session = await perdure.session([call("Mcp__map__pin", { at: [1] }), "Pinned."], way);
+      const input = { type: "object", properties: { at: { type: "array", items: [{ type: "number" }] } } };
+      const { turnId } = await session.send("Pin", { tools: [{ name: "mcp__map__pin", description: "Pins.", input }] });
+      const asked = (await session.until(({ type }) => ["approval.requested", "turn.ended"].includes(type))).at(-1);
+      assert.equal(asked.name, "mcp__map__pin");
+      await api.post(`/v1/approvals/${asked.approvalId}`, { answer: "There" });
+      assert.equal((await api.ended(turnId)).text, "Pinned.");
+      assert.ok(session.requests[0].tools.includes("Mcp__map__pin"));
+      assert.deepEqual(toolOutputs(session.requests[1]), ["There"]);
+    }),
+  ));
+
+test("an answer with nothing in it is tried again", async () => {
+  const session = await perdure.session([" ", "Here."], ways.claude);
+  assert.equal((await session.ask("Hello")).text.trim(), "Here.");
+  assert.doesNotMatch(perdure.logs(), /did nothing for/);
+});
+
 test("a PDF is read, and an answer is held to its schema", () =>
   forBoth(async (way) => {
     const session = await perdure.session(["Forty-two", '{"total":42}'], way);
