@@ -6,7 +6,7 @@ import { historyAt } from "../../../infra/stores/history.ts";
 import type { Requester } from "../../../infra/stores/model-requests.ts";
 import { revise, setSummary } from "../../../infra/stores/prompts.ts";
 import { type HistoryMessage, textOf } from "../../../schema/message.ts";
-import { withoutSecrets } from "../../../schema/secrets.ts";
+import { holdsSecret } from "../../learning/judge.ts";
 import { ModelError } from "../../providers/failure.ts";
 import { askModel } from "../../routing/ask-model.ts";
 import { findModel } from "../../routing/models.ts";
@@ -68,7 +68,7 @@ async function summariseSome(backend: Backend, reading: Reading, cut: number, mo
   const { sessionId } = by;
   // A tool's output may have shaped a note, so no other session sees it.
   const items = notes
-    .filter((note) => notesFor && withoutSecrets(note) === note)
+    .filter((note) => notesFor && !holdsSecret(note))
     .map((note) => ({
       ...notesFor!,
       id: derivedId(messageId, note),
