@@ -14,6 +14,11 @@ export function addChannelCommands(program: Command): void {
       printEach(api().list("/v1/admin/channels"), (it) => [it.name, it.status, it.account, backlog(it), it.error]),
     );
   channels
+    .command("wechat-login")
+    .description("log a WeChat bot in by QR code, and print its settings for .env")
+    .option("--api-root <url>", "where WeChat's bot API is")
+    .action(async (options: { apiRoot?: string }) => (await import("./wechat-login.ts")).wechatLogin(options));
+  channels
     .command("senders")
     .description("print those who have a pairing code or are paired")
     .action(() =>

@@ -10,6 +10,16 @@ async function createAdapter(config: ChannelConfig): Promise<Adapter> {
   switch (config.platform) {
     case "telegram":
       return (await import("./telegram/adapter.ts")).telegramAdapter(config);
+    case "discord":
+      return (await import("./discord/adapter.ts")).discordAdapter(config);
+    case "slack":
+      return (await import("./slack/adapter.ts")).slackAdapter(config);
+    case "feishu":
+      return (await import("./feishu/adapter.ts")).feishuAdapter(config);
+    case "qq":
+      return (await import("./qq/adapter.ts")).qqAdapter(config);
+    case "wechat":
+      return (await import("./wechat/adapter.ts")).wechatAdapter(config);
   }
 }
 

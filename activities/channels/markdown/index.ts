@@ -1,3 +1,3 @@
 export type { DialectName } from "./dialects.ts";
 export { parseMarkdown } from "./parse.ts";
-export { type Chunk, render } from "./render.ts";
+export { render } from "./render.ts";

@@ -1,7 +1,12 @@
 import { z } from "zod";
+import { discord } from "./discord.ts";
+import { feishu } from "./feishu.ts";
+import { qq } from "./qq.ts";
+import { slack } from "./slack.ts";
 import { telegram } from "./telegram.ts";
+import { wechat } from "./wechat.ts";
 
-const channel = z.discriminatedUnion("platform", [telegram]);
+const channel = z.discriminatedUnion("platform", [telegram, discord, slack, feishu, qq, wechat]);
 
 export type ChannelConfig = z.output<typeof channel>;
 export type Platform = ChannelConfig["platform"];

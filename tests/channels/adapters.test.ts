@@ -1,0 +1,195 @@
+// What is particular to one platform. What they share is in the contract suite.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { discordAdapter } from "../../activities/channels/discord/adapter.ts";
+import { feishuAdapter } from "../../activities/channels/feishu/adapter.ts";
+import { loadLibrary } from "../../activities/channels/load-library.ts";
+import { qqAdapter } from "../../activities/channels/qq/adapter.ts";
+import { slackAdapter } from "../../activities/channels/slack/adapter.ts";
+import { wechatAdapter } from "../../activities/channels/wechat/adapter.ts";
+import { channels } from "../../schema/config/channels/index.ts";
+import { eventually, gate } from "../support/wait.ts";
+import { startDiscord } from "./mocks/discord.ts";
+import { sealFeishu, startFeishu } from "./mocks/feishu.ts";
+import { signQq, startQq } from "./mocks/qq.ts";
+import { signSlack, startSlack } from "./mocks/slack.ts";
+import { startWechat } from "./mocks/wechat.ts";
+
+const adapters = {
+  discord: discordAdapter,
+  slack: slackAdapter,
+  feishu: feishuAdapter,
+  qq: qqAdapter,
+  wechat: wechatAdapter,
+};
+const sockets = {
+  discord: startDiscord,
+  slack: () => startSlack("socket"),
+  feishu: () => startFeishu("socket"),
+  qq: () => startQq("socket"),
+  wechat: startWechat,
+};
+
+async function open(t, starting, changes = {}) {
+  const mock = await starting;
+  t.after(async () => (await mock.close(), assert.deepEqual(mock.violations, [])));
+  const config = channels.parse({ [mock.platform]: { ...mock.config, ...changes } })[mock.platform];
+  return { mock, adapter: adapters[mock.platform](config) };
+}
+
+/** One connection, over a store that outlives it. */
+function connect(adapter, store, beforeCommit = async (_events) => {}) {
+  const [stop, connected] = [new AbortController(), Promise.withResolvers()];
+  let last = Promise.resolve();
+  const commit = (events, offset) =>
+    (last = last.then(async () => {
+      await beforeCommit(events);
+      store.texts.push(...events.map((event) => event.text));
+      store.offset = offset ?? store.offset;
+    }));
+  const ended = adapter
+    .listen({ signal: stop.signal, offset: store.offset, connected: connected.resolve, commit })
+    .catch((error) => error);
+  return { connected: connected.promise, ended, stop: () => (stop.abort(), ended) };
+}
+
+const request = (body: string, headers = {}) => ({ body: Buffer.from(body), headers: new Headers(headers) });
+
+for (const [name, start] of Object.entries(sockets)) {
+  test(`${name}: what could not be stored, and what came meanwhile, reaches the next connection`, async (t) => {
+    const { mock, adapter } = await open(t, start());
+    const [store, failing] = [{ texts: [] }, gate()];
+    const first = connect(adapter, store, async (events) => {
+      if (events[0]?.text === "two") throw (await failing.pass(), new Error("The database is away."));
+    });
+    await first.connected;
+    await mock.say({ from: "1", text: "one" });
+    await eventually(() => store.texts.length === 1);
+    await mock.say({ from: "1", text: "two" });
+    await failing.reached;
+    failing.open();
+    await first.stop();
+    await mock.say({ from: "1", text: "three" });
+    const second = connect(adapter, store);
+    await eventually(() => store.texts.length >= 3 && !mock.unacknowledged?.size);
+    await second.stop();
+    assert.deepEqual(store.texts, ["one", "two", "three"]);
+  });
+
+  test(`${name}: an image and another file go out intact`, async (t) => {
+    const { mock, adapter } = await open(t, start());
+    const heard = [];
+    const connection = connect(adapter, { texts: [] }, async (events) => void heard.push(...events));
+    await mock.say({ from: "1", text: "hello" });
+    const { place, replyRef: ref } = await eventually(() => heard[0]);
+    await connection.stop();
+    const data = Buffer.from([0, 255, 13, 10, 128]);
+    for (const [index, mediaType] of ["image/png", "application/pdf"].entries()) {
+      await adapter.sendFile(
+        { place, key: crypto.randomUUID(), replyTo: { ref, sequence: index + 1 } },
+        { name: "ü", mediaType, data },
+      );
+    }
+    assert.deepEqual(
+      mock.shown("1").map(({ file }) => file),
+      [data, data],
+    );
+  });
+
+  test(`${name}: wrong credentials are reported as such, each time`, async (t) => {
+    const { adapter } = await open(
+      t,
+      start(),
+      ["feishu", "qq"].includes(name) ? { appSecret: "wrong" } : { token: "wrong" },
+    );
+    await assert.rejects(adapter.identify(), { reason: "unauthorized" });
+    await assert.rejects(adapter.identify(), { reason: "unauthorized" });
+  });
+}
+
+test("qq: a session that cannot be resumed is replaced", async (t) => {
+  const { mock, adapter } = await open(t, startQq("socket"));
+  const store = { texts: [], offset: JSON.stringify({ session_id: "old", seq: 9 }) };
+  await connect(adapter, store).ended;
+  const fresh = connect(adapter, store);
+  await mock.say({ from: "1", text: "hello" });
+  await eventually(() => store.texts.includes("hello"));
+  assert.equal(await fresh.stop(), undefined);
+});
+
+test("discord: a session that cannot be resumed is replaced", async (t) => {
+  const { mock, adapter } = await open(t, startDiscord());
+  const old = {
+    sessionId: "old",
+    sequence: 9,
+    shardId: 0,
+    shardCount: 1,
+    resumeURL: new URL(mock.config.apiRoot).origin,
+  };
+  const store = { texts: [], offset: JSON.stringify(old) };
+  const connection = connect(adapter, store);
+  await mock.say({ from: "1", text: "hello" });
+  await eventually(() => store.texts.includes("hello"));
+  assert.equal(await connection.stop(), undefined);
+});
+
+test("slack: the address check is answered, an old request is refused, and the token goes only to Slack", async (t) => {
+  const { adapter } = await open(t, startSlack("webhook"));
+  const body = '{"type":"url_verification","challenge":"abc"}';
+  assert.deepEqual(await adapter.webhook(request(body, signSlack(body))), { events: [], answer: { challenge: "abc" } });
+  await assert.rejects(adapter.webhook(request(body, signSlack(body, 1_700_000_000))), { status: 401 });
+  const { mock: elsewhere } = await open(t, startSlack("webhook"));
+  await assert.rejects(adapter.download({ ref: `${elsewhere.config.apiRoot}/file` }, 100), /not stored in Slack/);
+});
+
+test("feishu: only an address check with the right key and token passes unsigned", async (t) => {
+  const { mock, adapter } = await open(t, startFeishu("webhook"));
+  const check = { type: "url_verification", challenge: "abc", token: mock.config.verificationToken };
+  assert.deepEqual(await adapter.webhook(request(sealFeishu(check))), { events: [], answer: { challenge: "abc" } });
+  for (const body of [
+    JSON.stringify(check),
+    sealFeishu(check, "other"),
+    sealFeishu({ ...check, token: "other" }),
+    "{",
+  ]) {
+    await assert.rejects(adapter.webhook(request(body)), { status: 401 });
+  }
+});
+
+test("qq: the address check is signed, but never so that it would sign an event", async (t) => {
+  const { adapter } = await open(t, startQq("webhook"));
+  const check = (plain_token) => request(JSON.stringify({ op: 13, d: { plain_token, event_ts: "1700000000" } }));
+  assert.deepEqual((await adapter.webhook(check("abc"))).answer, {
+    plain_token: "abc",
+    signature: signQq("1700000000abc"),
+  });
+  await assert.rejects(adapter.webhook(check('{"op":0}')), { status: 401 });
+});
+
+test("wechat: the login replaces an expired code, asks for the digits, and prints settings that work", async (t) => {
+  const { mock } = await open(t, startWechat());
+  const { apiRoot, token } = mock.config;
+  const login = promisify(execFile)(process.execPath, [
+    "cli/main.ts",
+    "channels",
+    "wechat-login",
+    "--api-root",
+    apiRoot,
+  ]);
+  login.child.stdin.end("1234\n");
+  const { stdout, stderr } = await login;
+  assert.equal(stdout, `WECHAT_TOKEN=${token}\nWECHAT_API_ROOT=${apiRoot}\nWECHAT_OWNER=owner@im.wechat\n`);
+  assert.match(stderr, /█.*scan\/1.*█.*scan\/2.*Type the digits/s);
+});
+
+test("a missing library says how to install it, and a config that could not work names its field", async () => {
+  await assert.rejects(loadLibrary(import("not-installed" as string), "some@1"), /Run "npm install some@1"/);
+  const feishu = { appId: "cli_0123456789abcdef", appSecret: "a", mode: "webhook" };
+  const { issues } = channels.safeParse({ slack: { token: "a" }, feishu, wechat: {} }).error;
+  assert.deepEqual(
+    issues.map(({ path }) => path.join(".")),
+    ["slack.appToken", "feishu.encryptKey", "feishu.verificationToken", "wechat.token"],
+  );
+});
