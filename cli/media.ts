@@ -96,7 +96,9 @@ export function addMediaCommands(program: Command): void {
   media
     .command("delete <id>")
     .description("delete a file")
-    .action(async (id: string) => void (await api().delete(filePath, byId(id))));
+    .action(async (id: string) => {
+      await api().delete(filePath, byId(id));
+    });
   media
     .command("jobs [id]")
     .description("print each job's id, status, progress and first prompt, or one job's items")

@@ -40,8 +40,9 @@ export const changeJob = (sql: Sql, jobId: string, queries: Query[]) =>
   ]);
 
 /** Outlasts an outage, so its queries are made anew for each try. */
-export const record = async (sql: Sql, { jobId }: Item, queries: () => Query[]): Promise<void> =>
-  void (await patiently(() => changeJob(sql, jobId, queries())));
+export async function record(sql: Sql, { jobId }: Item, queries: () => Query[]): Promise<void> {
+  await patiently(() => changeJob(sql, jobId, queries()));
+}
 
 /** The fence. A worker that was presumed dead may still turn `unknown` into what it learned. */
 export const isClaimed = (sql: Sql, { id, requestId }: Item): Query =>

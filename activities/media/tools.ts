@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { z } from "zod";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { byId } from "../../schema/common.ts";

@@ -5,6 +5,7 @@ import { after, test } from "node:test";
 import * as fc from "fast-check";
 import { mediaTypeOf } from "../../activities/media/gallery.ts";
 import { png } from "../providers/sample-files.ts";
+import { freePort } from "../support/environment.ts";
 import { call, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
@@ -14,7 +15,9 @@ import { mp4, startVendors } from "./vendors.ts";
 const vendors = await startVendors();
 after(vendors.close);
 const budgets = { users: { thrifty: { usd: 0.05 } } };
-const perdure = await startPerdure({ config: { ...vendors.config, budgets } });
+const down = { protocol: "openai-chat", baseUrl: `http://127.0.0.1:${await freePort()}/v1` };
+const providers = { ...vendors.config.providers, down };
+const perdure = await startPerdure({ config: { ...vendors.config, providers, budgets } });
 after(perdure.close);
 const { api } = perdure;
 
@@ -129,6 +132,34 @@ test("a video outlives its turn, is started once, notifies, and can be cancelled
   assert.equal(vendors.times("broken"), 1);
 });
 
+test("a provider that cannot be reached fails an item, which is then safe to retry", async () => {
+  const job = await startJob(api, ["unsent"], { model: "down/gpt-image-1" });
+  assert.deepEqual(statuses(await job.ended()), ["failed"]);
+});
+
+test("an agent imports a workspace file, starts a batch from it, and is given the batch's files", async () => {
+  const items = (request) => ["one", "two"].map((prompt) => ({ prompt, references: [lastOutput(request)[0].id] }));
+  const script = inTurn([
+    call("write", { path: "a.gif", content: "GIF89a in a workspace" }),
+    call("import_media", { path: "a.gif" }),
+    (request) => call("generate_media_batch", { items: items(request) }),
+    "Started",
+    (request) => call("get_media_job", { id: lastOutput(request).jobId }),
+    "Done",
+  ]);
+  const session = await perdure.session(script, { permissionMode: "trust" });
+  await session.ask("Vary it");
+  const { jobId } = lastOutput(session.requests.at(-1));
+  await eventually(async () => (await api.get(`/v1/media-jobs/${jobId}`)).status === "completed");
+  await session.ask("Show them");
+  const { items: messages } = await api.get(`/v1/sessions/${session.id}/messages`);
+  const { files } = messages.flatMap(({ parts }) => parts).find((part) => part.files);
+  assert.deepEqual(
+    files.map(({ name }) => name),
+    ["one.png", "two.png"],
+  );
+});
+
 test("a spent budget stops a job before it sends", async () => {
   await (await startJob(as("thrifty"), ["b1"])).ended();
   const { items } = await (await startJob(as("thrifty"), ["b2"])).ended();
@@ -160,11 +191,11 @@ test("the gallery searches and tags, serves files inertly, and refuses what is n
   assert.match(await order({ model: "anthropic/x", items: [{ prompt: "x" }] }), /cannot make images/);
 });
 
-test("no bytes get a type that can hold a script", () => {
+test("no bytes get a type that can hold a script", async () => {
   const start = fc.constantFrom("", "GIF89a", "%PDF-", "<svg", "\0\0\0\0ftyp", "\x89PNG\r\n");
   const typed = ([head, rest]) => mediaTypeOf(Buffer.from(head + rest, "latin1")) ?? "none";
   const isInert = (bytes) => /^(none|image\/(png|jpeg|gif|webp)|video\/(mp4|webm))$/.test(typed(bytes));
-  fc.assert(fc.property(fc.tuple(start, fc.string()), isInert), { seed: 8 });
+  await fc.assert(fc.property(fc.tuple(start, fc.string()), isInert), { seed: 8 });
 });
 
 test("a room sees neither a member's gallery nor their dashboard", async () => {
