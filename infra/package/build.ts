@@ -53,6 +53,7 @@ function writeManifests(): void {
 async function build(): Promise<void> {
   undo();
   run("tsc", "--project", "infra/package");
+  await (await import("./bundle-libraries.ts")).bundleLibraries("dist");
   addOtherFiles();
   process.noDeprecation = true;
   const { bundleWorkflowCode, DefaultLogger } = await import("@temporalio/worker");

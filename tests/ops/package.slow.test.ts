@@ -1,14 +1,14 @@
 // Installs the working tree as users do, with the machine's own Node and npm. It needs the npm registry.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, globSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { delimiter, dirname, join } from "node:path";
 import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { runningProcess } from "../../infra/embedded/process-record.ts";
 import { stopService } from "../../infra/embedded/supervise.ts";
-import { adminKey } from "../support/client.ts";
+import { adminKey, apiClient } from "../support/client.ts";
 import { bareEnvironment, freePorts, scratchFolder } from "../support/environment.ts";
 import { call, startMock, toolOutputs } from "../support/mock/server.ts";
 import { spawnPerdure } from "../support/process.ts";
@@ -18,7 +18,7 @@ const modules = dirname(dirname(fileURLToPath(import.meta.resolve("typescript/pa
 const PATH = process.env.PATH.split(delimiter)
   .filter((folder) => !folder.includes("node_modules"))
   .join(delimiter);
-const env = { ...bareEnvironment(), PATH, npm_config_prefer_offline: "true" };
+const env = { ...bareEnvironment(), PATH, npm_config_prefer_offline: "true", npm_config_audit: "false" };
 const run = (cwd, program, args, more = {}) =>
   promisify(execFile)(program, args, { cwd, env: { ...env, ...more } }).then(
     ({ stdout }) => stdout,
@@ -40,7 +40,14 @@ const config = (model) => `
   import { defineConfig, defineTool } from "perdure";
   import { z } from "zod";
   export default defineConfig({
-    providers: { mock: { protocol: "openai-chat", baseUrl: "${mock.url}/v1", apiKey: "dummy-key" } },
+    providers: {
+      mock: { protocol: "openai-chat", baseUrl: "${mock.url}/v1", apiKey: "dummy-key" },
+      "openai-responses": { protocol: "openai-responses", baseUrl: "${mock.url}/v1", apiKey: "dummy-key" },
+      anthropic: { protocol: "anthropic", baseUrl: "${mock.url}", apiKey: "dummy-key" },
+      gemini: { protocol: "gemini", baseUrl: "${mock.url}", apiKey: "dummy-key" },
+      bedrock: { protocol: "bedrock", baseUrl: "${mock.url}", apiKey: "dummy-key" },
+    },
+    learning: { upkeep: false },
     routing: { priority: ["mock/${model}"] },
     tools: {
       double: defineTool({
@@ -56,22 +63,43 @@ const config = (model) => `
     },
   });`;
 
+const project = join(scratchFolder(), "project");
+mkdirSync(project);
+writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+writeFileSync(join(project, "client.ts"), 'export { createClient } from "perdure/client";');
+
+/** The vendors' SDKs are bundled into the package, so each is made to work once. */
+async function useLibraries(url) {
+  const api = apiClient(url);
+  for (const provider of ["anthropic", "gemini", "bedrock", "openai-responses"]) {
+    const { id } = await api.post("/v1/sessions", { model: `${provider}/${mock.script(["Hello"]).name}` });
+    assert.equal((await api.session(id).ask("Hi")).text, "Hello", provider);
+  }
+  const list = { jsonrpc: "2.0", id: 1, method: "tools/list" };
+  const listed = await api.send("POST", "/v1/mcp", list, {
+    accept: "application/json, text/event-stream",
+    "content-type": "application/json",
+  });
+  assert.match(await listed.text(), /ask_main/);
+}
+
 async function installAndUse(source) {
   const calls = [call("double", { count: 21 }), call("bash", { command: "echo sandboxed" })];
   const { name, requests } = mock.script([calls, "It is 42."]);
-  const folder = scratchFolder();
-  const [project, home] = [join(folder, "project"), join(folder, "home")];
-  mkdirSync(project);
-  writeFileSync(join(project, "package.json"), '{ "type": "module" }');
+  const home = join(scratchFolder(), "home");
   writeFileSync(join(project, "perdure.config.ts"), config(name));
-  writeFileSync(join(project, "client.ts"), 'export { createClient } from "perdure/client";');
-  await run(project, "npm", ["install", source]);
+  // The second install replaces the first. npm keeps only those dependencies that both ask for.
+  rmSync(join(project, "node_modules/perdure"), { recursive: true, force: true });
+  await run(project, "npm", ["install", `perdure@${source}`]);
 
   const strict = "--noEmit --strict --skipLibCheck --module nodenext perdure.config.ts client.ts";
   await run(project, process.execPath, [join(modules, ".bin/tsc"), ...strict.split(" ")]);
   await run(project, "node", ["--input-type=module", "-e", 'import { createClient } from "perdure/client"']);
   const dist = join(project, "node_modules/perdure/dist");
   assert.deepEqual(globSync("**/*.ts", { cwd: dist, exclude: ["**/*.d.ts"] }), []);
+
+  const imports = ["activities/mcp/connection.js", "infra/telemetry/provider.js"].map((file) => `import "./${file}";`);
+  await run(dist, process.execPath, ["--input-type=module", "-e", imports.join("")]);
 
   await freePorts(home);
   const settings = { PERDURE_HOME: home, PERDURE_PORT: "0", PERDURE_API_KEY: adminKey };
@@ -86,6 +114,7 @@ async function installAndUse(source) {
     );
     assert.match(toolOutputs(requests[1]).join(), /^42,.*sandboxed/s);
     assert.equal((await fetch(url, { headers: { accept: "text/html" } })).status, 200);
+    await useLibraries(url);
   } finally {
     const pid = runningProcess(home, "perdure");
     if (pid) process.kill(pid, "SIGTERM");
@@ -96,7 +125,7 @@ async function installAndUse(source) {
 
 const patient = { timeout: 900_000 };
 
-describe("the package", { concurrency: true, ...patient }, () => {
+describe("the package", patient, () => {
   test("installed from a git URL, it runs a typed config's tool", patient, () =>
     installAndUse(`git+file://${repository}`),
   );
@@ -107,6 +136,6 @@ describe("the package", { concurrency: true, ...patient }, () => {
     const [{ filename }] = JSON.parse(await run(repository, "npm", ["pack", "--json", "--pack-destination", packs]));
     assert.deepEqual(readFileSync(join(repository, "package.json")), readFileSync(join(root, "package.json")));
     assert.ok(!existsSync(join(repository, "dist")));
-    await installAndUse(join(packs, filename));
+    await installAndUse(`file:${join(packs, filename)}`);
   });
 });
