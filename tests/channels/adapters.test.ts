@@ -12,7 +12,7 @@ import { wechatAdapter } from "../../activities/channels/wechat/adapter.ts";
 import { channels } from "../../schema/config/channels/index.ts";
 import { eventually, gate } from "../support/wait.ts";
 import { startDiscord } from "./mocks/discord.ts";
-import { sealFeishu, startFeishu } from "./mocks/feishu.ts";
+import { sealFeishu, signFeishu, startFeishu } from "./mocks/feishu.ts";
 import { signQq, startQq } from "./mocks/qq.ts";
 import { signSlack, startSlack } from "./mocks/slack.ts";
 import { startWechat } from "./mocks/wechat.ts";
@@ -142,6 +142,51 @@ test("slack: the address check is answered, an old request is refused, and the t
   await assert.rejects(adapter.webhook(request(body, signSlack(body, 1_700_000_000))), { status: 401 });
   const { mock: elsewhere } = await open(t, startSlack("webhook"));
   await assert.rejects(adapter.download({ ref: `${elsewhere.config.apiRoot}/file` }, 100), /not stored in Slack/);
+});
+
+test("slack: a reply under the bot's message is heard without a mention, and answered in its thread", async (t) => {
+  const { mock, adapter } = await open(t, startSlack("webhook"));
+  const text = "a &lt; b, see <https://a.example|this> and <http://b.example|b.example>";
+  const event = {
+    type: "message",
+    channel: "C1",
+    channel_type: "channel",
+    ts: "2.0",
+    thread_ts: "1.0",
+    parent_user_id: "UBOT",
+    user: "U1",
+    text,
+  };
+  const body = JSON.stringify({ authorizations: [{ user_id: "UBOT", is_bot: true }], event });
+  const [heard] = (await adapter.webhook(request(body, signSlack(body)))).events;
+  assert.deepEqual([heard.text, heard.mentioned], ["a < b, see this (https://a.example) and b.example", true]);
+  await adapter.send({ place: heard.place }, { text: "Here", form: "plain" });
+  assert.deepEqual(
+    mock.shown("1.0").map((message) => message.text),
+    ["Here"],
+  );
+});
+
+test("feishu: rich text in a topic is read with its mentions and links, and answered in that topic", async (t) => {
+  const { mock, adapter } = await open(t, startFeishu("webhook"));
+  const line = [
+    { tag: "at", user_id: "@_user_1" },
+    { tag: "text", text: "Ask " },
+    { tag: "at", user_id: "@_user_2" },
+  ];
+  const content = JSON.stringify({ content: [line, [{ tag: "a", text: "here", href: "https://a.example" }]] });
+  const mentions = ["bot", "Bo"].map((name, at) => ({ key: `@_user_${at + 1}`, name, id: { open_id: `ou_${name}` } }));
+  const where = { chat_id: "oc_1", chat_type: "group", thread_id: "omt_1", root_id: "om_1", parent_id: "om_1" };
+  const message = { ...where, message_id: "om_2", message_type: "post", content, mentions };
+  const sender = { sender_id: { open_id: "ou_1" }, sender_type: "user" };
+  const body = sealFeishu({ header: { event_type: "im.message.receive_v1" }, event: { sender, message } });
+  const [heard] = (await adapter.webhook(request(body, signFeishu(body)))).events;
+  assert.deepEqual([heard.text, heard.mentioned, heard.quote], ["Ask @Bo\nhere (https://a.example)", true, undefined]);
+  await adapter.send({ place: heard.place }, { text: "Here", form: "plain" });
+  assert.deepEqual(
+    mock.shown("om_1").map(({ text }) => text),
+    ["Here"],
+  );
 });
 
 test("feishu: only an address check with the right key and token passes unsigned", async (t) => {

@@ -24,7 +24,7 @@ export function sealFeishu(event: unknown, key = encryptKey) {
   // With spaces, so that only a check of the raw body passes.
   return `{ "encrypt": "${Buffer.concat([iv, cipher.update(JSON.stringify(event)), cipher.final()]).toString("base64")}" }`;
 }
-const sign = (body: string, key = encryptKey) => ({
+export const signFeishu = (body: string, key = encryptKey) => ({
   "x-lark-request-timestamp": "1700000000",
   "x-lark-request-nonce": "nonce",
   "x-lark-signature": hash("sha256", `1700000000nonce${key}${body}`),
@@ -83,6 +83,11 @@ export async function startFeishu(mode: "socket" | "webhook") {
       pingsEveryone: /<at (user_)?id="?all/.test(words.content),
     };
   }
+  app.post(`${messages}/:id/reply`, async (c) => {
+    const { content, uuid, reply_in_thread } = await c.req.json();
+    forbid(!reply_in_thread, "A reply that leaves its topic");
+    return ok({ message_id: stage.show(c.req.param("id"), readCard(JSON.parse(content)), uuid) });
+  });
   app.on(["POST", "PATCH"], `${messages}/:id?`, async (c) => {
     const raw = await c.req.text();
     const { receive_id, uuid, content } = JSON.parse(raw);
@@ -107,7 +112,7 @@ export async function startFeishu(mode: "socket" | "webhook") {
   });
   function send(event) {
     const [id, body] = [stage.nextId(), sealFeishu(event)];
-    return mode === "socket" ? socket.push(id, eventFrame(id, event)) : stage.deliver(body, sign(body));
+    return mode === "socket" ? socket.push(id, eventFrame(id, event)) : stage.deliver(body, signFeishu(body));
   }
   function contentOf({ text = "", mention, file }: Said): [string, object] {
     if (!file) return ["text", { text: mention ? `@_user_1 ${text}` : text }];
@@ -137,7 +142,7 @@ export async function startFeishu(mode: "socket" | "webhook") {
   }
   async function forge(said: Said, signature: "wrong" | "missing") {
     const body = sealFeishu(messageOf(said));
-    return (await stage.post(body, signature === "wrong" ? sign(body, "other") : {})).status;
+    return (await stage.post(body, signature === "wrong" ? signFeishu(body, "other") : {})).status;
   }
   return {
     ...stage.common,

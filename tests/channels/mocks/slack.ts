@@ -47,7 +47,7 @@ export async function startSlack(mode: "socket" | "webhook") {
     return c.json({ ok: true, files: [{ id }] });
   });
   app.on("POST", ["/api/chat.postMessage", "/api/chat.update"], async (c) => {
-    const { channel, ts, text, blocks } = await c.req.parseBody<Record<string, string>>();
+    const { channel, thread_ts, ts, text, blocks } = await c.req.parseBody<Record<string, string>>();
     const [words, actions] = JSON.parse(blocks);
     const formatted = words.type === "markdown";
     const source = formatted ? words.text : words.elements[0].elements[0].text;
@@ -59,7 +59,10 @@ export async function startSlack(mode: "socket" | "webhook") {
     if (fault) return refuse(fault);
     const pingsEveryone = /<!(channel|here|everyone)/.test(text + (formatted ? source : ""));
     const message = { text: formatted ? readMarkdown(source) : source, formatted, buttons, pingsEveryone };
-    return c.json({ ok: true, ts: ts ? stage.edit(stage.find(ts), message).id : stage.show(chatOf(channel), message) });
+    return c.json({
+      ok: true,
+      ts: ts ? stage.edit(stage.find(ts), message).id : stage.show(thread_ts ?? chatOf(channel), message),
+    });
   });
 
   function send(type: "events_api" | "interactive" | "slash_commands", payload) {
