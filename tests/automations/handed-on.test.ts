@@ -69,7 +69,9 @@ describe("work that is handed on", { concurrency: true }, () => {
   for (const how of ["is removed", "leaves"]) {
     test(`a member who ${how} has nothing left running in the room, and is sent nothing of it`, async () => {
       const [ann, userB] = ["ann", "userB"].map((name) => api.with({ "x-perdure-user": `${name}-${how.length}` }));
-      const { name, requests } = mock.script(["Hello", [never], "For Ann"]);
+      const { name, requests } = mock.script((seen) =>
+        /(Hi|Mine)$/.test(seen.messages.at(-1).text) ? "Hello" : [never],
+      );
       const { id } = await ann.post("/v1/rooms", { model: `chat/${name}`, members: [`userB-${how.length}`] });
       await userB.post("/v1/webhooks", { url: receiver.endpoint().url });
       const automation = await userB.request("POST", "/v1/automations", {
