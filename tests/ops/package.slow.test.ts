@@ -30,6 +30,15 @@ const files = await run(root, "git", ["ls-files", "-z", "--cached", "--others", 
 for (const file of files.split("\0")) {
   if (file && existsSync(join(root, file))) cpSync(join(root, file), join(repository, file));
 }
+// For a git URL npm installs every devDependency, which is most of this test's time. Those of the tests are left out.
+const sources = globSync("**/*.{ts,tsx,css}", { cwd: repository, exclude: ["tests/**"] })
+  .map((file) => readFileSync(join(repository, file), "utf8"))
+  .join();
+const isForBuild = ([name]) => /^(typescript$|@types\/)/.test(name) || new RegExp(`"${name}["/]`).test(sources);
+const whole = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const devDependencies = Object.fromEntries(Object.entries(whole.devDependencies).filter(isForBuild));
+const manifest = JSON.stringify({ ...whole, devDependencies });
+writeFileSync(join(repository, "package.json"), manifest);
 const commit = "-c user.name=Test -c user.email=test@example.com -c commit.gpgsign=false commit -qm Package";
 for (const args of ["init -q", "add -A", commit]) await run(repository, "git", args.split(" "));
 
@@ -134,7 +143,7 @@ describe("the package", patient, () => {
     symlinkSync(modules, join(repository, "node_modules"));
     const packs = scratchFolder();
     const [{ filename }] = JSON.parse(await run(repository, "npm", ["pack", "--json", "--pack-destination", packs]));
-    assert.deepEqual(readFileSync(join(repository, "package.json")), readFileSync(join(root, "package.json")));
+    assert.equal(readFileSync(join(repository, "package.json"), "utf8"), manifest);
     assert.ok(!existsSync(join(repository, "dist")));
     await installAndUse(`file:${join(packs, filename)}`);
   });

@@ -23,5 +23,5 @@ test("text ends where a model that writes one character at a time would stop, ho
       assert.equal(shown, written);
     },
   );
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  return fc.assert(property, { seed: 7, numRuns: 500 });
 });
