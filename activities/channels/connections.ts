@@ -26,7 +26,11 @@ async function stayConnected({ db }: Backend, leases: Leases, { name, adapter }:
       on conflict (name) do update set account = ${account}, connected = false,
         "offset" = case when s.account = ${account} then s."offset" end
       returning "offset"`;
-    if (!adapter.listen) return void (await note(null), signal.aborted || (await once(signal, "abort")));
+    if (!adapter.listen) {
+      await note(null);
+      if (!signal.aborted) await once(signal, "abort");
+      return;
+    }
     const store = (offset: string) =>
       sql`update channel_states set "offset" = ${offset} where name = ${name} and ${leases.holds(sql, name)}`;
     let committed: Promise<unknown> = Promise.resolve();

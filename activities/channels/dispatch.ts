@@ -20,6 +20,7 @@ export function workOnChats(backend: Backend, leases: Leases): () => Promise<voi
 
   async function work(key: string, bell: Bell): Promise<void> {
     await workOnChat(backend, { key, leases, bell, signal: stopping.signal }).catch(async (error: unknown) => {
+      if (stopping.signal.aborted) return;
       if (!isFenced(error) && !isUnavailable(error)) log.error({ err: error, chat: key }, "work on a chat failed");
       await sleep(2000, undefined, { signal: stopping.signal }).catch(() => {});
     });

@@ -44,7 +44,7 @@ function settle(
       markHandled({ ...chat, db }, event),
       ...(known ? [] : createThread(sql, chat, event, owner)),
       ...(owner && (!known?.admitted || known.userId !== owner) ? admitThread(sql, key, owner) : []),
-      // A session is always locked ahead of its thread.
+      // So that no approval opens between the look for one and a steer.
       sql`select from sessions where id = (select session_id from channel_threads where key = ${key}) for no key update`,
       ...(event.type === "message" ? heardFrom(sql, key, event.replyRef, createdAt) : []),
       readThread(sql, key),

@@ -95,6 +95,10 @@ async function checkBinding(sql: Sql, thread: ChannelThread, sessionId: string):
 export async function changeThread(sql: Sql, id: string, { sessionId, notifications }: ThreadChange) {
   const thread = await getThread(sql, id);
   if (sessionId) await checkBinding(sql, thread, sessionId);
+  // Its deliveries belong to the group's user, and a room drops those of anyone who is not in it.
+  if (sessionId && thread.isGroup) {
+    await sql`insert into session_members values (${sessionId}, ${thread.userId}) on conflict do nothing`;
+  }
   if (sessionId !== undefined) {
     await sql`update channel_threads set session_id = ${sessionId}, bound = ${sessionId !== null}, model = null
       where id = ${id}`;

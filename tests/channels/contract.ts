@@ -1,15 +1,13 @@
 // What every platform must do, through its adapter and against its mock.
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
+import { png as pngInBase64 } from "../providers/sample-files.ts";
 import { call, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { eventually, gate } from "../support/wait.ts";
 import type { MockPlatform } from "./mocks/platform.ts";
 import { codeOf, longText, maxFileBytes, startChannels, withoutSpace } from "./support.ts";
 
-const png = Buffer.from(
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==",
-  "base64",
-);
+const png = Buffer.from(pngInBase64, "base64");
 
 type Started = Awaited<ReturnType<typeof startChannels>>;
 
@@ -164,6 +162,18 @@ function outbound(name: string, platform: MockPlatform, { perdure, person: perso
     });
   }
 
+  test("a chunk whose receipt was lost shows twice only where the platform cannot deduplicate", async () => {
+    const ann = person();
+    await ann.say("/stop");
+    await ann.sees(/Nothing is running/);
+    const { id } = await ann.thread(({ pending }) => pending === 0);
+    await perdure.sql`with forgotten as (update channel_threads set replies = 0 where id = ${id})
+      update outbox set status = 'pending', receipts = '{}', next_attempt_at = now(), ended_at = null
+      where destination_id = ${id}`;
+    await ann.thread(({ pending, failed }) => pending + failed === 0);
+    assert.equal(ann.shown().length, platform.can.dedupe ? 1 : 2);
+  });
+
   if (platform.closeWindow) {
     test("a reply past the window is held, visibly, until the next message", async () => {
       const held = gate();
@@ -180,17 +190,12 @@ function outbound(name: string, platform: MockPlatform, { perdure, person: perso
   }
 
   test("a notification reaches its user's chat, and so does a generated image", async () => {
-    const ann = person(["Hello"]);
+    const ann = person([call("generate_image", { prompt: "A dot" }), "Hello"]);
     await ann.begin();
     await ann.sees(/Hello/);
     const as = perdure.api.with({ "x-perdure-user": ann.userId });
     await (await perdure.session([call("notify", { title: "News", text: "It rains" }), "Sent"], { as })).ask("Go");
     await ann.sees(/News\s+It rains/);
-    const { sessionId } = await ann.thread();
-    const [{ id }] = await perdure.sql`
-      insert into blobs (id, session_id, media_type, data) values (gen_random_uuid(), ${sessionId}, 'image/png', ${png}) returning id`;
-    const result = { name: "generate_image", files: [{ blobId: id, mediaType: "image/png", name: "dot.png" }] };
-    await perdure.sql`select append_event(${sessionId}, null, 'tool.finished', ${perdure.sql.json(result)}::json)`;
     assert.deepEqual((await eventually(() => ann.shown().find(({ file }) => file))).file, png);
   });
 

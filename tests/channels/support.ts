@@ -1,6 +1,8 @@
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { startVendors } from "../media/vendors.ts";
 import { userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
@@ -13,6 +15,7 @@ const allowed = range(100_000);
 /** Its transcript of a recording is what follows `SPOKEN:` in it. */
 async function startTranscriber() {
   const server = createServer(async (request, response) => {
+    if (request.method === "GET") return void response.writeHead(404).end();
     const form = await new Response(await buffer(request), { headers: request.headers }).formData();
     const [, text] = (await form.get("file").text()).split("SPOKEN:");
     const heard = text !== undefined && form.get("model") === "ear" && request.url === "/v1/audio/transcriptions";
@@ -27,7 +30,7 @@ export async function startChannels(
   platforms: Record<string, MockPlatform>,
   { config = {}, settings = {}, ...options } = {},
 ) {
-  const transcriber = await startTranscriber();
+  const [transcriber, painters] = await Promise.all([startTranscriber(), startVendors()]);
   const shared = { allow: allowed, model: "chat/bot", transcriptionModel: "voice/ear", maxFileBytes, ...settings };
   const channels = Object.entries(platforms).map(([name, { platform, config: own }]) => [
     name,
@@ -40,9 +43,10 @@ export async function startChannels(
   };
   const perdure = await startPerdure({
     ...options,
-    config: (mock) => {
-      const more = typeof config === "function" ? config(mock) : config;
-      return { ...more, providers: { voice, ...more.providers }, channels: Object.fromEntries(channels) };
+    config: {
+      ...config,
+      providers: { voice, openai: painters.config.providers.openai },
+      channels: { ...config.channels, ...Object.fromEntries(channels) },
     },
   });
   const scripts = new Map();
@@ -81,19 +85,26 @@ export async function startChannels(
       begin: (more?: Partial<Said>) => say(`topic${from}`, more),
       press: (message, data: string) => platform.press(place, message, data),
       sees: (pattern: RegExp) =>
-        eventually(() => shown().find(({ text }) => pattern.test(text)), `${pattern} in ${channel} ${chat}`),
+        eventually(() => {
+          const found = shown().find(({ text }) => pattern.test(text));
+          return found ?? assert.fail(`It shows ${JSON.stringify(shown().map(({ text }) => text.slice(0, 200)))}`);
+        }, `${pattern} in ${channel} ${chat}`),
       /** Its row in the admin's list, once that passes the check. */
       thread: (check = (_thread): unknown => true) =>
-        eventually(async () => {
-          const { items } = await perdure.api.get("/v1/admin/channel-threads?limit=1000");
-          return items.find((each) => each.channel === channel && each.userId.endsWith(chat) && check(each));
-        }, `a thread with ${check}`),
+        eventually(
+          async () => {
+            const { items } = await perdure.api.get("/v1/admin/channel-threads?limit=1000");
+            return items.find((each) => each.channel === channel && each.userId.endsWith(chat) && check(each));
+          },
+          `a thread with ${String(check)}`,
+        ),
     };
   }
   async function close() {
     await perdure.close();
     await Promise.all(Object.values(platforms).map((platform) => platform.close()));
     transcriber.close();
+    painters.close();
   }
   return { perdure, person, unscripted, close };
 }

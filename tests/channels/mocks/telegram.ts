@@ -43,7 +43,10 @@ export async function startTelegram(mode: "poll" | "webhook") {
   function faultIn(chat: string, formatted: boolean) {
     if (Date.now() < (pauses.get(chat) ?? 0)) violations.push("Tried again before the wait was over");
     const fault = faults.get(chat);
-    if (fault === "rate_limited") (faults.delete(chat), pauses.set(chat, Date.now() + 950));
+    if (fault === "rate_limited") {
+      faults.delete(chat);
+      pauses.set(chat, Date.now() + 950);
+    }
     return fault === "bad_format" && !formatted ? undefined : refusals[fault];
   }
   function put({ chat_id, text: source, parse_mode, reply_markup }, apply) {
@@ -135,7 +138,10 @@ export async function startTelegram(mode: "poll" | "webhook") {
     async function again() {
       if (mode === "webhook")
         await eventually(async () => (await post(update, webhookSecret)).ok, "an acknowledgement");
-      else ((updates = [...updates, update].toSorted((a, b) => a.update_id - b.update_id)), arrivals.emit("update"));
+      else {
+        updates = [...updates, update].toSorted((a, b) => a.update_id - b.update_id);
+        arrivals.emit("update");
+      }
     }
     await again();
     return { again };
@@ -181,7 +187,9 @@ export async function startTelegram(mode: "poll" | "webhook") {
           data,
         },
       }),
-    sendUnknown: async () => void (await deliver({ something_new: { id: 1 } })),
+    async sendUnknown() {
+      await deliver({ something_new: { id: 1 } });
+    },
     forge:
       mode === "webhook"
         ? async (said: Said, signature: string) =>
