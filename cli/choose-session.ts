@@ -26,7 +26,7 @@ export function settingsOf({ mode, reviewer, profile, plan }: SessionOptions): S
 
 export async function existingSession(options: SessionOptions): Promise<string | undefined> {
   if (!options.continue) return options.session;
-  const [newest] = (await api().get("/v1/sessions", { query: { limit: 1 } })).items;
+  const [newest] = (await api().get("/v1/sessions", { query: { limit: 1, order: "active" } })).items;
   if (!newest) throw new SetupError("There is no session to continue.");
   return newest.id;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { id, jsonObject, time } from "./common.ts";
+import { id, jsonObject, pageQuery, time } from "./common.ts";
 import { modelRef } from "./config.ts";
 import { permissionMode, reviewer } from "./config/permissions.ts";
 import { profileName } from "./config/profiles.ts";
@@ -34,9 +34,19 @@ export const session = z
     parentId: id.nullable().describe("Set on a task's session, which lists leave out."),
     createdAt: time,
     updatedAt: time,
+    activeAt: time.describe("When its latest turn was queued, or else when it was created."),
   })
   .meta({ id: "Session" });
 export type Session = z.infer<typeof session>;
+
+export const sessionQuery = pageQuery.extend({
+  order: z
+    .enum(["created", "active"])
+    .default("created")
+    .describe("`active` sorts by `activeAt`, and leaves out a session that holds only one automation run."),
+  q: z.string().max(500).optional().describe("A part of the title, in any case."),
+});
+export type SessionQuery = z.output<typeof sessionQuery>;
 
 export const sessionFields = z
   .strictObject({

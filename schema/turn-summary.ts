@@ -7,6 +7,7 @@ export const turnSummary = turn
   .extend({
     title: z.string().nullable().describe("Its session's."),
     isTask: z.boolean(),
+    isAutomationRun: z.boolean(),
     input: z.string().describe("The first 200 characters of its message, or of its task."),
     costUsd: z.number().nullable().describe("Null when no request's cost is known."),
     createdAt: time,

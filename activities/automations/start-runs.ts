@@ -46,6 +46,7 @@ async function startRun(db: Db, automation: AutomationRow, run: UnfinishedRun): 
     message(messageId, madeIn ? null : userId, prompt),
     sql`select queue_turn(${sessionId}, ${turnId}, ${userId}, ${messageId},
       ${madeIn && (automation.settings.agent ?? null)}, null, false)`,
+    ...(automation.session === "fresh" ? [sql`update sessions set recency = null where id = ${sessionId}`] : []),
     sql`update automation_runs set turn_id = ${turnId} where id = ${run.id}`,
     sql`select advance_session(${sessionId})`,
   ]);

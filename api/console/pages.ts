@@ -14,7 +14,7 @@ import {
 } from "lucide-preact";
 import type { ComponentType } from "preact";
 import { useToReview } from "./memory/to-review.ts";
-import { usePendingApprovals, useUnread } from "./shell/news.ts";
+import { waiting } from "./ui/page.tsx";
 
 export interface PageEntry {
   /** The page also gets every path below this one. */
@@ -28,11 +28,15 @@ export interface PageEntry {
   load: () => Promise<{ default: ComponentType }>;
 }
 
-const useWaiting = () => (usePendingApprovals()?.length ?? 0) + (useUnread()?.length ?? 0);
-
 /** The sidebar's pages, in order. Each is loaded when it is first opened. */
 export const pages: PageEntry[] = [
-  { path: "/inbox", title: "Inbox", icon: Inbox, useCount: useWaiting, load: () => import("./inbox/inbox.tsx") },
+  {
+    path: "/inbox",
+    title: "Inbox",
+    icon: Inbox,
+    useCount: () => waiting.value,
+    load: () => import("./inbox/inbox.tsx"),
+  },
   {
     path: "/automations",
     title: "Automations",

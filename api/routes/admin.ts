@@ -26,7 +26,7 @@ export const adminRoutes = [
     path: "/v1/admin/approvals",
     summary: "List every user's approvals by status and age",
     admin: true,
-    query: byAge.extend({ status: approvalStatus.optional() }),
+    query: byAge.extend({ status: approvalStatus.optional(), approver: approval.shape.approver.optional() }),
     returns: page(approval),
     handle: ({ db, query }) => listApprovals(db.sql, "everyone", query),
   }),

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { auditSettings, vetSettings } from "../../activities/permissions/session-settings.ts";
 import { deleteSession, getSession, insertSession, listSessions } from "../../infra/stores/sessions.ts";
-import { byId, page, pageQuery } from "../../schema/common.ts";
-import { newSessionFields, session, sessionFields } from "../../schema/session.ts";
+import { byId, page } from "../../schema/common.ts";
+import { newSessionFields, session, sessionFields, sessionQuery } from "../../schema/session.ts";
 import { changeSettings } from "../change-settings.ts";
 import { checkChoices } from "../check-choices.ts";
 import { checkWorkspace } from "../check-workspace.ts";
@@ -33,7 +33,7 @@ export const sessionRoutes = [
     method: "get",
     path: "/v1/sessions",
     summary: "List sessions, newest first",
-    query: pageQuery,
+    query: sessionQuery,
     returns: page(session),
     handle: ({ db, caller, query }) => listSessions(db.sql, caller, query),
   }),

@@ -20,12 +20,13 @@ export const getApproval = async (sql: Sql, scope: Scope, id: string): Promise<A
 export function listApprovals(
   sql: Sql,
   scope: Scope,
-  query: Filter & { kind?: ApprovalKind },
+  query: Filter & { kind?: ApprovalKind; approver?: Approval["approver"] },
 ): Promise<Page<Approval>> {
   const ofKind = query.kind ? sql`and kind = ${query.kind}` : sql``;
+  const ofApprover = query.approver ? sql`and approver = ${query.approver}` : sql``;
   const { sessionId: id, ...rest } = query;
   const inTree = id ? sql`and session_id in (select id from sessions where id = ${id} or parent_id = ${id})` : sql``;
-  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind}`, query);
+  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind} ${ofApprover}`, query);
 }
 
 /** The columns that the API never shows. */

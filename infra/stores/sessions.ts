@@ -1,6 +1,6 @@
-import type { Page, PageQuery } from "../../schema/common.ts";
+import type { Page } from "../../schema/common.ts";
 import { found, Refusal } from "../../schema/refusal.ts";
-import type { NewSessionFields, Session, SessionFields } from "../../schema/session.ts";
+import type { NewSessionFields, Session, SessionFields, SessionQuery } from "../../schema/session.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { liveTree, wakeTree } from "./batch-control.ts";
@@ -8,9 +8,10 @@ import { ensureUser } from "./keys.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 import { chooseWorkspace } from "./workspaces.ts";
 
-const sessions = (sql: Sql, scope: Scope) => sql`
-  select ordinal, id, user_id, agent, model, runtime, coalesce(title, auto_title) as title, locale, permission_mode, reviewer,
-    plan_mode, profile, set_by_admin, memory, context, workspace_id, parent_id, created_at, updated_at
+const sessions = (sql: Sql, scope: Scope, ordinal = "ordinal") => sql`
+  select ${sql(ordinal)} as ordinal, id, user_id, agent, model, runtime, coalesce(title, auto_title) as title, locale,
+    permission_mode, reviewer, plan_mode, profile, set_by_admin, memory, context, workspace_id, parent_id,
+    created_at, updated_at, active_at
   from sessions s where ${visible(sql, scope, "s.id")}`;
 
 export function insertSession(sql: Sql, id: string, userId: string, fields: NewSessionFields): Query[] {
@@ -30,8 +31,20 @@ export function insertSession(sql: Sql, id: string, userId: string, fields: NewS
 export const getSession = async (sql: Sql, scope: Scope, id: string): Promise<Session> =>
   found(await one<Session>(sql`${sessions(sql, scope)} and id = ${id}`), "session", id);
 
-export const listSessions = (sql: Sql, scope: Scope, query: PageQuery): Promise<Page<Session>> =>
-  paged(sql, sql`${sessions(sql, scope)} and parent_id is null`, query, "newest first");
+/** The user's own sessions are read apart from their rooms, so that a page is a short walk along an index. */
+export function listSessions(sql: Sql, scope: Exclude<Scope, "everyone">, query: SessionQuery): Promise<Page<Session>> {
+  const ordinal = query.order === "active" ? "recency" : "ordinal";
+  const titled = () => (query.q ? sql`and strpos(lower(coalesce(title, auto_title)), lower(${query.q})) > 0` : sql``);
+  const listed = () =>
+    sql`${sessions(sql, scope.token ? scope : "everyone", ordinal)} and parent_id is null ${titled()}`;
+  const { userId } = scope;
+  const rows = sql`
+    (${listed()} and user_id = ${userId}
+      and s.${sql(ordinal)} < ${query.cursor ?? Number.MAX_SAFE_INTEGER} order by 1 desc limit ${query.limit + 1})
+    union all ${listed()} and user_id <> ${userId}
+      and id = any (array(select session_id from session_members where user_id = ${userId}))`;
+  return paged(sql, rows, query, "newest first");
+}
 
 /** Members talk in a session, and only its owner changes or deletes it. */
 export async function requireOwner(sql: Sql, userId: string, id: string): Promise<void> {

@@ -10,6 +10,7 @@ export function listTurnSummaries(sql: Sql, userId: string, query: Filter): Prom
     select ordinal, id, session_id, agent, status, waiting_for, error, usage, created_at, started_at, ended_at,
       (select coalesce(title, auto_title) from sessions where id = t.session_id) as title,
       (select parent_id is not null from sessions where id = t.session_id) as is_task,
+      exists (select from automation_runs where turn_id = t.id) as is_automation_run,
       (select sum(cost_usd)::float8 from model_requests where turn_id = t.id) as cost_usd,
       coalesce((select left(prompt, 200) from tasks where session_id = t.session_id), (
         select left(part ->> 'text', 200) from messages m, json_array_elements(m.parts) part

@@ -32,6 +32,42 @@ test("the printed link signs in once, as the admin, until the sign-in is ended",
   assert.equal(await statusOf(browser), 401);
 });
 
+test("sessions are listed by their latest turn, a page at a time, with the user's rooms among them", async () => {
+  const as = api.with({ "x-perdure-user": "lister" });
+  const first = await perdure.session(["Hi"], { as, title: "first" });
+  const shared = await api.post("/v1/sessions", { title: "shared" });
+  await sql`insert into session_members values (${shared.id}, 'lister')`;
+  await api.post("/v1/sessions", { title: "someone else's" });
+  const last = await as.post("/v1/sessions", { title: "last" });
+  await first.ask("Hello");
+  await as.request("PATCH", `/v1/sessions/${last.id}`, { title: "renamed" });
+  await as.post(`/v1/sessions/${last.id}/fork`, { title: "fork" });
+  async function titles(order, cursor = "") {
+    const { items, nextCursor } = await as.get(`/v1/sessions?limit=1&order=${order}${cursor}`);
+    return [items[0].title, ...(nextCursor ? await titles(order, `&cursor=${nextCursor}`) : [])];
+  }
+  assert.deepEqual(await titles("active"), ["fork", "first", "renamed", "shared"]);
+  assert.deepEqual(await titles("created"), ["fork", "renamed", "shared", "first"]);
+  assert.deepEqual(await titles("active&q=ED"), ["renamed", "shared"]);
+  assert.deepEqual((await as.get("/v1/sessions?q=%25")).items, []);
+});
+
+test("an automation's run is marked, and is among the active sessions only once it is taken further", async () => {
+  const as = api.with({ "x-perdure-user": "scheduler" });
+  const model = `chat/${perdure.mock.script(() => "NO_REPLY").name}`;
+  const { id } = await as.post("/v1/automations", { prompt: "Check", model, schedule: { every: "6h" } });
+  await as.post(`/v1/automations/${id}/runs`);
+  await eventually(async () => (await as.get("/v1/turns?status=completed")).items.length);
+  const active = async () => (await as.get("/v1/sessions?order=active")).items.map(({ title }) => title);
+  assert.deepEqual(await active(), []);
+  await as.session((await as.get("/v1/sessions")).items[0].id).ask("And now?");
+  assert.deepEqual(await active(), ["Check"]);
+  assert.deepEqual(
+    (await as.get("/v1/turns")).items.map(({ isAutomationRun }) => isAutomationRun),
+    [false, true],
+  );
+});
+
 test("a sign-in has its key's rights and no more, and ends with the key or its time", async () => {
   const { id, key } = await api.post("/v1/keys", { userId: "ada" });
   const browser = await signIn(holding(key));

@@ -76,6 +76,11 @@ function Plots({ days, totals }: { days: string[]; totals: Total[] }) {
           }}
         />
       </div>
+      {sum("costUsd") === 0 && (
+        <p class="muted">
+          A model without a known price counts as free. Give it a <code>price</code> in the config.
+        </p>
+      )}
       <Plot title="Tokens" kind="bar" labels={labels} format={count} series={tokens} />
       <div class="columns" style={{ "--column": "20rem" }}>
         <Plot title="Cost" kind="bar" labels={labels} format={cost} series={[line("Cost", ({ costUsd }) => costUsd)]} />

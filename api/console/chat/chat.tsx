@@ -1,6 +1,6 @@
 import "./chat.css";
 import { signal } from "@preact/signals";
-import { FolderOpen } from "lucide-preact";
+import { FolderOpen, GitBranch } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { Session } from "../../client/index.ts";
@@ -51,8 +51,13 @@ function Dock({ session, showFiles }: { session: Session; showFiles: () => void 
         onSend={async (content, mode) => (await api.send(id, content, { mode }), sync())}
         onStop={turnId ? () => stop.run(turnId) : undefined}
         commands={[
-          { name: "files", description: "Show the workspace's files", run: showFiles },
-          { name: "fork", description: "Go on in a copy of this chat", run: () => fork.run(undefined) },
+          { name: "files", icon: FolderOpen, description: "Show the workspace's files", run: showFiles },
+          {
+            name: "fork",
+            icon: GitBranch,
+            description: "Go on in a copy of this chat",
+            run: () => fork.run(undefined),
+          },
         ]}
       />
     </div>

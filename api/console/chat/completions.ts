@@ -1,9 +1,10 @@
-import { BookOpen, Bot, File, Folder, type LucideIcon, Slash } from "lucide-preact";
+import { BookOpen, Bot, File, Folder, type LucideIcon } from "lucide-preact";
 import type { Session } from "../../client/index.ts";
 import { useGet } from "../data/queries.ts";
 
 export interface Command {
   name: string;
+  icon: LucideIcon;
   description: string;
   run: () => void;
 }
@@ -39,7 +40,7 @@ export function useCompletions(before: string, commands: Command[], session?: Se
         ...skills
           .filter(({ userInvocable, error }) => userInvocable && !error)
           .map(({ name, description }) => ({ text: `/${name} `, icon: BookOpen, detail: description })),
-        ...commands.map(({ name, description, run }) => ({ text: `/${name}`, icon: Slash, detail: description, run })),
+        ...commands.map(({ name, icon, description, run }) => ({ text: `/${name}`, icon, detail: description, run })),
       ]
     : at
       ? [

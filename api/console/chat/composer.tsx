@@ -1,13 +1,14 @@
-import { ArrowUp, Paperclip, Square } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-preact";
+import { useRef } from "preact/hooks";
 import type { Session } from "../../client/index.ts";
 import { useAction } from "../data/queries.ts";
 import { IconButton } from "../ui/button.tsx";
 import { attach, Attached, type Attachment } from "./attachments.tsx";
 import type { Command } from "./completions.ts";
+import { DropTarget } from "./drop-target.tsx";
 import { MessageBox } from "./message-box.tsx";
 import { AgentMenu, ModelMenu, ModeMenu, type SettingsProps } from "./settings.tsx";
-import { unsent } from "./unsent.ts";
+import { unsent, unsentFiles } from "./unsent.ts";
 
 export type Content = (Attachment["part"] | { type: "text"; text: string })[];
 type Mode = "queue" | "steer";
@@ -23,11 +24,11 @@ interface Props extends SettingsProps {
 export function Composer({ session, commands = [], onSend, onStop, ...choices }: Props) {
   const text = unsent(session?.id);
   const picker = useRef<HTMLInputElement>(null);
-  const [attached, setAttached] = useState<Attachment[]>([]);
+  const attached = unsentFiles(session?.id);
   const add = useAction(async (files: File[]) => {
     for (const file of files) {
       const attachment = await attach(file);
-      setAttached((known) => [...known, attachment]);
+      attached.value = [...attached.value, attachment];
     }
   });
   // The field is free for the next message at once, and gets this one back if it is refused.
@@ -38,39 +39,42 @@ export function Composer({ session, commands = [], onSend, onStop, ...choices }:
     ];
     await onSend(content, mode).catch((error: unknown) => {
       text.value = [words, text.value].join("\n").trim();
-      setAttached((later) => [...files, ...later]);
+      attached.value = [...files, ...attached.value];
       throw error;
     });
   });
-  const empty = text.value.trim() === "" && attached.length === 0;
+  const empty = text.value.trim() === "" && attached.value.length === 0;
   function submit(mode: Mode) {
-    if (empty || (send.busy && !session)) return;
-    send.run({ words: text.value.trim(), files: attached, mode });
+    if (empty || add.busy || (send.busy && !session)) return;
+    send.run({ words: text.value.trim(), files: attached.value, mode });
     text.value = "";
-    setAttached([]);
+    attached.value = [];
   }
-  function take(event: Event, data: DataTransfer | null) {
-    if (!data?.files.length) return;
+  function paste(event: ClipboardEvent) {
+    const data = event.clipboardData!;
+    // Office programs put a picture of the copied text beside it.
+    if (data.files.length === 0 || ["text/plain", "text/html"].every((type) => data.types.includes(type))) return;
     event.preventDefault();
     add.run([...data.files]);
   }
   const plan = {
     name: "plan",
+    icon: ListChecks,
     description: "Plan first, or stop doing so",
     run: () => choices.onChange({ planMode: !choices.settings.planMode }),
   };
 
   return (
-    <div
-      class="composer"
-      onPaste={(event) => take(event, event.clipboardData)}
-      onDragOver={(event) => event.preventDefault()}
-      onDrop={(event) => take(event, event.dataTransfer)}
-    >
-      {attached.length > 0 && (
+    <div class="composer" onPaste={paste}>
+      <DropTarget onDrop={add.run} />
+      {attached.value.length > 0 && (
         <ul class="row wrap" aria-label="Attachments">
-          {attached.map((each, index) => (
-            <Attached key={index} attachment={each} onRemove={() => setAttached(attached.toSpliced(index, 1))} />
+          {attached.value.map((each, index) => (
+            <Attached
+              key={index}
+              attachment={each}
+              onRemove={() => (attached.value = attached.value.toSpliced(index, 1))}
+            />
           ))}
         </ul>
       )}

@@ -42,7 +42,8 @@ function Draft() {
 export function Live({ steers }: { steers: Message[] }) {
   const { id, active } = useConversation();
   const turn = active.value;
-  const approvals = useGet("/v1/approvals", { query: { sessionId: id, status: "pending" } }).data?.items ?? [];
+  const { data, isLoading } = useGet("/v1/approvals", { query: { sessionId: id, status: "pending" } });
+  const approvals = data?.items ?? [];
   return (
     <div class="exchange live">
       {turn && <Draft />}
@@ -58,7 +59,7 @@ export function Live({ steers }: { steers: Message[] }) {
             <span class="unseen">Working</span>
           </span>
         )}
-        {turn && !approvals.some(({ turnId }) => turnId === turn.id) && <Wait turn={turn} />}
+        {turn && !isLoading && !approvals.some(({ turnId }) => turnId === turn.id) && <Wait turn={turn} />}
         {approvals.length > 0 && <span class="unseen">Waiting for you</span>}
       </div>
     </div>

@@ -94,6 +94,7 @@ const views: Record<string, ToolView> = {
   exit_plan_mode: {
     icon: ListChecks,
     title: "Propose a plan",
+    subject: "plan",
     input: { fields: ["plan"], View: ({ plan }) => <Markdown text={plan!} /> },
   },
   todo_write: { icon: ListChecks, title: "Update the to-do list", Result: Todos },
@@ -112,7 +113,9 @@ export const viewOf = (name: string): ToolView =>
 export function subjectOf(name: string, input: ToolInput): string {
   const { subject } = viewOf(name);
   const value = subject ? input[subject] : Object.values(input).find((each) => typeof each === "string");
-  return typeof value === "string" ? value.slice(0, 200) : "";
+  if (typeof value !== "string") return "";
+  const start = value.slice(0, 200);
+  return subject === "plan" ? start.replace(/^#+ /, "").split("\n")[0]! : start;
 }
 
 /** Nothing is left out: what the tool's own view does not show follows as JSON. */

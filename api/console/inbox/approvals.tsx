@@ -7,6 +7,7 @@ import type { Approval } from "../../client/index.ts";
 import { ApprovalCard } from "../chat/approval-card.tsx";
 import { subjectOf } from "../chat/tool-views.tsx";
 import { useGet, useList, useMe } from "../data/queries.ts";
+import { useForAdmin } from "../shell/news.ts";
 import { About } from "../ui/entries.tsx";
 import { Select } from "../ui/form.tsx";
 import { Page } from "../ui/page.tsx";
@@ -47,6 +48,9 @@ export function Approvals({ tabs }: { tabs: ComponentChildren }) {
     { query: past ? { newestFirst: "true", limit: 50 } : { status: "pending", limit: 20 } },
     { every: 3000 },
   );
+  const forAdmin = useForAdmin();
+  const others =
+    view === "waiting" ? (forAdmin ?? []).filter(({ id }) => !approvals.data?.some((own) => own.id === id)) : [];
   const views: Record<string, string> = { waiting: "Waiting", history: "History" };
   if (me?.admin) views.everyone = "All users";
   const empty = (
@@ -67,7 +71,8 @@ export function Approvals({ tabs }: { tabs: ComponentChildren }) {
   return (
     <Page title="Inbox" actions={<Select aria-label="Show" options={views} value={view} onChange={setView} />}>
       {tabs}
-      <Listed query={approvals} empty={empty}>
+      {others.map(card)}
+      <Listed query={approvals} empty={others.length === 0 && empty}>
         {(items) => (past ? <Table items={items} columns={columns} /> : items.map(card))}
       </Listed>
     </Page>

@@ -1,7 +1,8 @@
 import { useEffect, useRef } from "preact/hooks";
-import { refresh, useGet } from "../data/queries.ts";
+import { refresh, useGet, useMe } from "../data/queries.ts";
 import { words } from "../ui/format.ts";
-import { type News, notify, notifying } from "./notifications.ts";
+import { waiting } from "../ui/page.tsx";
+import { type News, notify } from "./notifications.ts";
 
 const every = 4000;
 
@@ -10,8 +11,19 @@ const useLatestTurns = () => useGet("/v1/turns", { query: { limit: 20 } }, { eve
 export const useOpenTurns = () =>
   useLatestTurns()?.filter(({ status }) => status === "running" || status === "waiting") ?? [];
 
-export const usePendingApprovals = () =>
-  useGet("/v1/approvals", { query: { status: "pending" } }, { every }).data?.items;
+/** Other users' calls that only the admin can allow. */
+export function useForAdmin() {
+  const me = useMe();
+  const query = { status: "pending", approver: "admin" } as const;
+  const { data } = useGet("/v1/admin/approvals", { query }, { every, enabled: me?.admin === true });
+  return me?.admin === false ? [] : data?.items.filter(({ userId }) => userId !== me?.userId);
+}
+
+export function usePendingApprovals() {
+  const own = useGet("/v1/approvals", { query: { status: "pending" } }, { every }).data?.items;
+  const others = useForAdmin();
+  return own && others && [...new Map([...own, ...others].map((each) => [each.id, each])).values()];
+}
 
 export const useUnread = () => useGet("/v1/notifications", { query: { unread: "true" } }, { every }).data?.items;
 
@@ -28,15 +40,18 @@ function useAnnounced(list: News[] | undefined): void {
 /** Tells the user of approvals, the inbox and finished turns, also while the tab is out of view. */
 export function useNews(): void {
   useEffect(() => {
-    const wanted = () => document.hidden && notifying.value === "on";
-    const timer = setInterval(() => wanted() && refresh("/v1/turns", "/v1/approvals", "/v1/notifications"), every);
+    const read = () => refresh("/v1/turns", "/v1/approvals", "/v1/admin/approvals", "/v1/notifications");
+    const timer = setInterval(() => document.hidden && read(), every);
     return () => clearInterval(timer);
   }, []);
   const about = ({ id, sessionId }: { id: string; sessionId: string }) => ({ tag: id, path: `/chat/${sessionId}` });
-  const unread = useUnread();
+  const [unread, approvals] = [useUnread(), usePendingApprovals()];
+  const count = (unread?.length ?? 0) + (approvals?.length ?? 0);
+  useEffect(() => void (waiting.value = count), [count]);
   useAnnounced(
-    usePendingApprovals()?.map((each) => ({
+    approvals?.map((each) => ({
       ...about(each),
+      ...(each.approver === "admin" && { path: "/inbox/approvals" }),
       ...(each.kind === "question"
         ? { title: "A question for you", body: String(each.input.question) }
         : { title: "Approval needed", body: each.name }),
@@ -45,7 +60,9 @@ export function useNews(): void {
   useAnnounced(unread?.map((each) => ({ ...about(each), title: each.title ?? "Perdure", body: each.text })));
   useAnnounced(
     useLatestTurns()
-      ?.filter(({ status, isTask }) => !isTask && (status === "completed" || status === "failed"))
+      // An automation tells of its runs through the inbox, or chooses not to.
+      ?.filter(({ isTask, isAutomationRun }) => !isTask && !isAutomationRun)
+      .filter(({ status }) => status === "completed" || status === "failed")
       .map((turn) => ({
         ...about(turn),
         title: turn.title ?? "Perdure",

@@ -13,15 +13,13 @@ function useHits(typed: string) {
     const timer = setTimeout(() => setQ(typed), 150);
     return () => clearTimeout(timer);
   }, [typed]);
-  const sessions = useGet("/v1/sessions", { query: { limit: 500 } });
+  const sessions = useGet("/v1/sessions", { query: { q, limit: 10, order: "active" } });
   const passages = useGet("/v1/history/search", { query: { q, limit: 20 } }, { enabled: q !== "" });
-  const titled = (sessions.data?.items ?? [])
-    .filter((session) => titleOf(session).toLowerCase().includes(typed.toLowerCase()))
-    .slice(0, 10)
-    .map(({ id, title }) => ({ sessionId: id, title, text: "" }));
-  const hits = new Map([...titled, ...(typed ? (passages.data?.items ?? []) : [])].map((hit) => [hit.sessionId, hit]));
+  const titled = (sessions.data?.items ?? []).map(({ id, title }) => ({ sessionId: id, title, text: "" }));
+  const hits = new Map([...titled, ...(passages.data?.items ?? [])].map((hit) => [hit.sessionId, hit]));
   const searching = q !== typed || sessions.isLoading || passages.isLoading;
-  return { hits: [...hits.values()], searching, error: sessions.error ?? passages.error };
+  // What the earlier words found would be opened by an early Enter.
+  return { hits: q === typed ? [...hits.values()] : [], searching, error: sessions.error ?? passages.error };
 }
 
 /** The part of a passage that has the first word looked for. */

@@ -10,7 +10,7 @@ import { Fold } from "../ui/fold.tsx";
 import { narrow, sidebarOpen } from "../ui/page.tsx";
 import { Listed } from "../ui/states.tsx";
 import { Account } from "./account.tsx";
-import { useOpenTurns } from "./news.ts";
+import { useOpenTurns, usePendingApprovals } from "./news.ts";
 import { modifier } from "./shortcuts.ts";
 
 const close = () => (sidebarOpen.value = false);
@@ -40,16 +40,18 @@ function PageLink({ path, title, icon: Icon, useCount }: PageEntry) {
   );
 }
 
-function period({ createdAt }: Session): string {
-  const days = (new Date().setHours(24, 0, 0, 0) - Date.parse(createdAt)) / 86_400_000;
+function period({ activeAt }: Session): string {
+  const days = (new Date().setHours(24, 0, 0, 0) - Date.parse(activeAt)) / 86_400_000;
   return days <= 1 ? "Today" : days <= 2 ? "Yesterday" : days <= 8 ? "Last 7 days" : "Earlier";
 }
 
 function Sessions() {
-  const sessions = useList("/v1/sessions", { query: { limit: 40 } }, { every: 5000 });
+  const sessions = useList("/v1/sessions", { query: { limit: 40, order: "active" } }, { every: 5000 });
   const open = useOpenTurns();
+  const approvals = usePendingApprovals() ?? [];
   function row(session: Session) {
-    const status = open.find(({ sessionId }) => sessionId === session.id)?.status;
+    const here = ({ sessionId }: { sessionId: string }) => sessionId === session.id;
+    const status = approvals.some(here) ? "waiting" : open.find(here)?.status;
     return (
       <li key={session.id}>
         <NavLink href={`/chat/${session.id}`}>
@@ -91,7 +93,7 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
           <span class="grow">Perdure</span>
           <IconButton label="Close the sidebar" icon={PanelLeft} onClick={close} />
         </div>
-        <div class="scroller">
+        <div class="pinned">
           <NavLink href="/">
             <SquarePen /> New chat
           </NavLink>
@@ -101,6 +103,8 @@ export function Sidebar({ onSearch }: { onSearch: () => void }) {
               {modifier}K
             </small>
           </button>
+        </div>
+        <div class="scroller">
           {links(everyone)}
           {me?.admin && admin.length > 0 && (
             <Fold

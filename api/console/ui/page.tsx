@@ -9,6 +9,9 @@ export const narrow = matchMedia("(width < 48rem)");
 export const sidebarOpen = signal(!narrow.matches);
 narrow.addEventListener("change", () => (sidebarOpen.value = !narrow.matches));
 
+/** How many approvals and notifications are in the inbox. */
+export const waiting = signal(0);
+
 interface HeaderProps {
   title: string;
   parent?: { title: string; href: string };
@@ -16,11 +19,17 @@ interface HeaderProps {
 }
 
 export function Header({ title, parent, actions }: HeaderProps) {
-  useEffect(() => void (document.title = `${title} · Perdure`), [title]);
+  const count = waiting.value;
+  useEffect(() => void (document.title = `${count ? `(${count}) ` : ""}${title} · Perdure`), [title, count]);
   return (
     <header class="header">
       {!sidebarOpen.value && (
-        <IconButton label="Open the sidebar" icon={PanelLeft} onClick={() => (sidebarOpen.value = true)} />
+        <IconButton
+          class={count ? "has-news" : ""}
+          label="Open the sidebar"
+          icon={PanelLeft}
+          onClick={() => (sidebarOpen.value = true)}
+        />
       )}
       {parent && (
         <Link href={parent.href} class="crumb">

@@ -64,10 +64,15 @@ create table sessions (
   -- so that one statement can lock, check and write for many sessions.
   writer text,
   written int not null default 0,
+  -- Renewed when a turn is queued, and by no step: a change to an indexed column writes to every index.
+  -- Null on the session of an automation's single run, until it gets another turn.
+  recency bigint default nextval('ordinals'),
+  active_at timestamptz not null default now(),
   created_at timestamptz not null default now(),
   updated_at timestamptz not null default now()
 ) with (fillfactor = 70);
 create index on sessions (user_id, ordinal);
+create index on sessions (user_id, recency) where parent_id is null;
 create index on sessions (parent_id) where parent_id is not null;
 
 create table session_members (

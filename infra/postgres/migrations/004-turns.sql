@@ -12,6 +12,7 @@ begin
   select p_turn, coalesce((select ordinal from messages where id = p_message), nextval('ordinals')),
     id, p_user, coalesce(p_agent, agent), p_model, p_urgent
   from sessions where id = p_session;
+  update sessions set recency = nextval('ordinals'), active_at = now() where id = p_session and parent_id is null;
   perform append_event(p_session, p_turn, 'turn.queued', json_build_object('messageId', p_message));
 end $$;
 

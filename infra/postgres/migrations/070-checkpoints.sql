@@ -63,7 +63,7 @@ begin
   insert into sessions select fork.* from sessions s, jsonb_populate_record(s, jsonb_build_object(
     'id', p_fork, 'ordinal', nextval('ordinals'), 'head_id', copy_id(p_fork, p_head), 'last_event', 0,
     'pruned_event', 0, 'writer', null, 'written', 0, 'created_at', now(), 'updated_at', now(),
-    'title', coalesce(p_title, s.title),
+    'recency', nextval('ordinals'), 'active_at', now(), 'title', coalesce(p_title, s.title),
     'reviewer', case s.reviewer when 'full_access' then 'user' else s.reviewer end,
     'set_by_admin', s.set_by_admin::jsonb - case s.set_by_admin ->> 'reviewer' when 'full_access' then 'reviewer' else '' end,
     'remembered', (select coalesce(jsonb_object_agg(key, value), '{}') from jsonb_each_text(s.remembered) where value = 'denied')
