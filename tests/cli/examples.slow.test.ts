@@ -43,9 +43,11 @@ async function startExample(t, name, replies) {
   return { perdure, cwd, requests, blocks, begin, next, SHOP_PORT };
 }
 
-test("support: a visitor's refund waits for staff, and survives a reload", async (t) => {
+test("support: a visitor's refund waits for staff and survives a reload, and the answer streams", async (t) => {
   const refund = call("refund", { orderId: "1001", reason: "It leaks" });
-  const example = await startExample(t, "support", [call("list_orders"), refund, "Your $39 is on its way."]);
+  const shown = Promise.withResolvers();
+  const answer = ["Your $39", () => shown.promise, " is on its way."];
+  const example = await startExample(t, "support", [call("list_orders"), refund, answer]);
   const shop = example.begin();
   t.after(() => process.kill(-Number(shop.child.pid)));
   await eventually(() => shop.stdout.includes("The shop is at") || shop.child.exitCode !== null);
@@ -57,14 +59,20 @@ test("support: a visitor's refund waits for staff, and survives a reload", async
   await page.getByRole("button").click();
   await page.getByText("Our staff are checking this.").waitFor();
   await page.reload();
+  await page.getByText("Our staff are checking this.").waitFor();
 
   const [ID, user, , tool] = (await example.next()).split("\t");
   assert.deepEqual([user, tool], ["ada", "refund"]);
   await example.next({ ID });
+  await page.getByText("Agent: Your $39").waitFor();
+  shown.resolve();
   await page.getByText("Agent: Your $39 is on its way.").waitFor();
   const [orders, refunded] = toolOutputs(example.requests[2]).map((output) => JSON.parse(output));
   assert.deepEqual([orders.map(({ id }) => id), refunded.refundedUsd], [["1001"], 39]);
-  assert.doesNotMatch(await page.getByRole("log").innerText(), /1001/);
+  assert.deepEqual(await page.getByRole("log").locator("p").allInnerTexts(), [
+    "You: My kettle leaks. Please refund it.",
+    "Agent: Your $39 is on its way.",
+  ]);
   await page.check();
   assert.deepEqual(example.blocks, []);
 });
