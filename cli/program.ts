@@ -1,6 +1,5 @@
 // A command imports anything heavy when it runs, so that --help and the client commands start quickly.
 import { Command } from "commander";
-import { loadDotEnv } from "../infra/settings.ts";
 import manifest from "../package.json" with { type: "json" };
 import { addApprovalCommands } from "./approvals.ts";
 import { addAutomationCommands } from "./automations.ts";
@@ -48,7 +47,7 @@ Examples:
 
 Exit codes: 0 done, 1 failed, 2 bad usage, 3 no server, 130 cancelled.`;
 
-const program = new Command("perdure")
+export const program = new Command("perdure")
   .description(manifest.description)
   .version(manifest.version)
   .option("--json", "print JSON, one value a line")
@@ -67,15 +66,22 @@ function stopPrinting(error: NodeJS.ErrnoException): never {
   return error.code === "EPIPE" ? process.exit() : exitWith(error);
 }
 
+/** A mistyped subcommand would otherwise become an argument of the default one. */
+function refuseUnknownWord(command: Command): void {
+  const [word] = command.args;
+  const names = command.commands.map((each) => each.name());
+  if (word && !word.startsWith("-") && !names.includes(word)) {
+    command.error(`error: unknown command '${word}'. Use one of: ${names.join(", ")}`);
+  }
+}
+
 function termOf(command: Command): string {
   return `${command.name()} ${command.usage().replace(/\[(options|command)\] ?/g, "")}`.trim();
 }
 
+program.commandsGroup("Help:").helpCommand("help [command]", "show what a command takes");
 for (const [heading, members] of Object.entries(groups)) {
   program.commandsGroup(heading);
   for (const add of members) add(program);
 }
-program.helpCommand(false);
-
-loadDotEnv();
-await program.parseAsync().catch(exitWith);
+for (const command of program.commands) command.hook("preSubcommand", refuseUnknownWord);

@@ -24,7 +24,7 @@ export function addWikiCommands(program: Command): void {
   wiki
     .command("write <slug>")
     .description("create or revise a page from standard input")
-    .option("-t, --title <title>")
+    .option("-t, --title <title>", "the page's title")
     .action(async (slug: string, { title }: { title?: string }) => {
       const change = { title, body: await text(process.stdin) };
       const pages = await Array.fromAsync(api().list("/v1/wiki"));

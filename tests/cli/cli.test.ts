@@ -147,6 +147,8 @@ test("models are listed and tried, and mistakes have their own exit codes", asyn
   assert.deepEqual((await json("models"))[0], { model: "chat/default", default: true });
   assert.match(await output("models", "test", `chat/${perdure.mock.script(["OK"]).name}`), /^ok +live call [^\n]*$/);
   assert.deepEqual(await Promise.all(commands.map(({ exited }) => exited)), [2, 2, 1, 0]);
+  assert.match(commands[0].stderr, /unknown command 'shw'. Use one of: list, show/);
+  assert.match(await output("help", "run"), /^Usage: perdure run/);
   assert.match(commands[1].stderr, /needs a terminal/);
   assert.match(JSON.parse(commands[2].stderr).error.message, /id: Expected a UUID/);
   assert.match(commands[3].stdout, /Talk to an agent:\n +chat.*Examples:/s);
