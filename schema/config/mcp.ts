@@ -15,7 +15,7 @@ const common = {
   connectTimeout: timeout.prefault("30s"),
 };
 
-const local = z.strictObject({
+export const localServer = z.strictObject({
   type: z.literal("stdio").default("stdio"),
   command: z.string().min(1),
   args: z.array(z.string()).default([]),
@@ -24,7 +24,7 @@ const local = z.strictObject({
   ...common,
 });
 
-const remote = z.strictObject({
+export const remoteServer = z.strictObject({
   type: z.enum(["http", "sse"]).default("http"),
   url: httpUrl.refine((url) => !URL.parse(url)?.password, "Put credentials in headers"),
   headers: z.record(z.string().regex(/^[\w-]+$/), z.string().regex(/^[\t -~]*$/, "Use printable ASCII")).default({}),
@@ -35,8 +35,8 @@ const remote = z.strictObject({
 });
 
 /** Chosen by `url`, so that a fault is reported by its field and not as a failed union. */
-const server = z.custom<z.input<typeof local> | z.input<typeof remote>>().transform((value, context) => {
-  const parsed = ("url" in Object(value) ? remote : local).safeParse(value);
+const server = z.custom<z.input<typeof localServer> | z.input<typeof remoteServer>>().transform((value, context) => {
+  const parsed = ("url" in Object(value) ? remoteServer : localServer).safeParse(value);
   for (const issue of parsed.error?.issues ?? []) context.addIssue({ ...issue });
   return parsed.data ?? z.NEVER;
 });
