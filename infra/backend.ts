@@ -8,7 +8,7 @@ import { createDb, type Db } from "./postgres/db.ts";
 import { isUnavailable, patiently } from "./postgres/errors.ts";
 import { migrate } from "./postgres/migrate.ts";
 import { listenForWakeups } from "./postgres/wakeups.ts";
-import { startReconciler } from "./reconciler.ts";
+import { startReconciler } from "./reconciler/start.ts";
 import { repeat } from "./repeat.ts";
 import { deleteExpired } from "./retention.ts";
 import { SetupError } from "./settings.ts";

@@ -1,5 +1,5 @@
 import { transaction } from "../../infra/postgres/db.ts";
-import { reconcileRows } from "../../infra/reconcile-rows.ts";
+import { reconcileRows } from "../../infra/reconciler/rows.ts";
 import { type AutomationRow, lockAutomation, needsSync, overdueAt } from "../../infra/stores/automations.ts";
 import { ensureRunning, type Services } from "../../infra/temporal/start-background.ts";
 import { startRuns } from "./start-runs.ts";

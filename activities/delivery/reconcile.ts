@@ -1,4 +1,4 @@
-import { reconcileRows } from "../../infra/reconcile-rows.ts";
+import { reconcileRows } from "../../infra/reconciler/rows.ts";
 import { backgroundOptions, ensureRunning, type Services } from "../../infra/temporal/start-background.ts";
 import type { DeliveryRef } from "../../schema/background.ts";
 

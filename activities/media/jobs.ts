@@ -1,7 +1,7 @@
 import type { Backend } from "../../infra/backend.ts";
 import { json, type Query, type Sql } from "../../infra/postgres/connect.ts";
 import { transaction } from "../../infra/postgres/db.ts";
-import { reconcileRows } from "../../infra/reconcile-rows.ts";
+import { reconcileRows } from "../../infra/reconciler/rows.ts";
 import { matching, one, paged } from "../../infra/stores/scope.ts";
 import { refuseSuspended } from "../../infra/stores/suspensions.ts";
 import { backgroundOptions, ensureRunning } from "../../infra/temporal/start-background.ts";

@@ -4,7 +4,7 @@ import { rm } from "node:fs/promises";
 import { promisify } from "node:util";
 import type { Backend } from "../../infra/backend.ts";
 import type { Sql } from "../../infra/postgres/connect.ts";
-import { reconcileRows } from "../../infra/reconcile-rows.ts";
+import { reconcileRows } from "../../infra/reconciler/rows.ts";
 import { deleteSession } from "../../infra/stores/sessions.ts";
 import { installedFolder } from "../skills/find-skills.ts";
 import { storageOf } from "../workspace/workspace.ts";

@@ -1,11 +1,12 @@
 // The reconciler's work on batches. It starts and wakes a batch's workflow, and only that workflow starts tasks.
-import { WorkflowNotFoundError } from "@temporalio/client";
-import { type BatchRef, batchWorkflowId } from "../schema/batch-workflow.ts";
-import { log } from "./log.ts";
-import { json } from "./postgres/connect.ts";
-import { changeSession, type Db } from "./postgres/db.ts";
-import { batchRefColumns, wakeStopped } from "./stores/batch-control.ts";
-import { type TemporalLink, withDeadline } from "./temporal/dispatcher.ts";
+import { type BatchRef, batchWorkflowId } from "../../schema/batch-workflow.ts";
+import { log } from "../log.ts";
+import { json } from "../postgres/connect.ts";
+import { changeSession, type Db } from "../postgres/db.ts";
+import { batchRefColumns, wakeStopped } from "../stores/batch-control.ts";
+import type { TemporalLink } from "../temporal/dispatcher.ts";
+import { isOpen, workflowStatus } from "../temporal/workflow-status.ts";
+import { reconcileDue, rowsPerPass } from "./rows.ts";
 
 interface DueBatch extends BatchRef {
   open: boolean;
@@ -15,14 +16,9 @@ interface DueBatch extends BatchRef {
 const takeDueBatches = ({ sql }: Db) => sql<DueBatch[]>`
   update batches set check_at = now() + interval '3 seconds'
   where id = any (array(
-    select id from batches where check_at <= now() order by check_at limit 50 for no key update skip locked))
+    select id from batches where check_at <= now()
+    order by check_at limit ${rowsPerPass} for no key update skip locked))
   returning ${batchRefColumns(sql)}, ended_at is null as open, check_at::text as lease`;
-
-const workflowStatus = (link: TemporalLink, batch: BatchRef) =>
-  withDeadline(link, (client) => client.workflow.getHandle(batchWorkflowId(batch)).describe()).then(
-    ({ status }) => status.name,
-    (error) => (error instanceof WorkflowNotFoundError ? ("MISSING" as const) : Promise.reject(error as Error)),
-  );
 
 /** Fails what is left of the batch. It comes due again until the tools of its tasks have stopped. */
 async function failBatch(db: Db, { batchId, sessionId, round }: BatchRef, status: string): Promise<void> {
@@ -38,8 +34,8 @@ async function failBatch(db: Db, { batchId, sessionId, round }: BatchRef, status
 
 async function reconcile(db: Db, link: TemporalLink, batch: DueBatch): Promise<void> {
   const { sql, dispatcher } = db;
-  const status = await workflowStatus(link, batch);
-  if (["RUNNING", "CONTINUED_AS_NEW", "PAUSED"].includes(status)) {
+  const status = await workflowStatus(link, batchWorkflowId(batch));
+  if (isOpen(status)) {
     if (!(await dispatcher.wakeBatch(batch))) return;
   } else if (!batch.open) {
     // No workflow is left to hand on the slots that the batch has freed.
@@ -54,10 +50,12 @@ async function reconcile(db: Db, link: TemporalLink, batch: DueBatch): Promise<v
     where id = ${batch.batchId} and check_at::text = ${batch.lease}`;
 }
 
-export async function reconcileBatches(db: Db, link: TemporalLink): Promise<void> {
-  const results = await Promise.allSettled((await takeDueBatches(db)).map((batch) => reconcile(db, link, batch)));
-  for (const result of results) if (result.status === "rejected") throw result.reason;
-}
+export const reconcileBatches = (db: Db, link: TemporalLink): (() => Promise<void>) =>
+  reconcileDue(
+    "batches",
+    () => takeDueBatches(db),
+    (batch) => reconcile(db, link, batch),
+  );
 
 /** Makes the batches among these ids due. */
 export async function noticeClosedBatches({ sql }: Db, ids: string[]): Promise<void> {
