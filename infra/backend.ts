@@ -1,6 +1,5 @@
 import { Client, Connection } from "@temporalio/client";
 import type { LiveConfig } from "./config/live-config.ts";
-import { deleteAged } from "./delete-aged.ts";
 import type { Endpoints } from "./embedded/services.ts";
 import { guardSecrets, log } from "./log.ts";
 import { connectPostgres } from "./postgres/connect.ts";
@@ -10,7 +9,7 @@ import { migrate } from "./postgres/migrate.ts";
 import { listenForWakeups } from "./postgres/wakeups.ts";
 import { startReconciler } from "./reconciler/start.ts";
 import { repeat } from "./repeat.ts";
-import { deleteExpired } from "./retention.ts";
+import { deleteAged, deleteExpired } from "./retention.ts";
 import { SetupError } from "./settings.ts";
 import { startTracing } from "./telemetry/tracing.ts";
 import { createDispatcher, type TemporalLink, type TurnStart } from "./temporal/dispatcher.ts";

@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
 import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
 import { startBackgroundWork } from "../activities/background-work.ts";
-import { sweepCheckpoints, sweepEveryMs } from "../activities/checkpoints/sweep.ts";
 import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
 import { loadProvider } from "../activities/providers/load-provider.ts";
@@ -10,7 +9,6 @@ import { traceActivities } from "../activities/telemetry/trace-activities.ts";
 import { turnActivities } from "../activities/turn/head-start.ts";
 import type { Backend } from "../infra/backend.ts";
 import { log } from "../infra/log.ts";
-import { repeat } from "../infra/repeat.ts";
 import { SetupError } from "../infra/settings.ts";
 import { announceWorker } from "../infra/telemetry/live-workers.ts";
 import { tracing } from "../infra/telemetry/tracing.ts";
@@ -76,7 +74,6 @@ export async function prepareWorker(home: string) {
       activities,
     });
     const stopped = worker.run();
-    const stopSweeping = repeat("Sweeping checkpoints", sweepEveryMs, () => sweepCheckpoints(backend.db.sql, home));
     const stopBackgroundWork = startBackgroundWork(backend);
     const plain = { ...backend.link, onStarted: undefined };
     Object.assign(backend.link, { client, eager: true, onStarted: turns.beginTurn });
@@ -86,7 +83,7 @@ export async function prepareWorker(home: string) {
       async stop() {
         Object.assign(backend.link, plain);
         worker.shutdown();
-        await Promise.all([stopped, stopSweeping(), stopBackgroundWork(), presence.stop()]);
+        await Promise.all([stopped, stopBackgroundWork(), presence.stop()]);
         await Promise.all([connection.close(), deps.mcp.stop()]);
       },
     };

@@ -4,7 +4,7 @@ import { readFileSync } from "node:fs";
 import { after, describe, test } from "node:test";
 import * as fc from "fast-check";
 import { parse } from "yaml";
-import { deleteAged } from "../../infra/delete-aged.ts";
+import { deleteAged } from "../../infra/retention.ts";
 import { connectPostgres } from "../../infra/postgres/connect.ts";
 import { createDb } from "../../infra/postgres/db.ts";
 import { exposition } from "../../infra/telemetry/exposition.ts";
