@@ -1,9 +1,8 @@
 import { randomInt } from "node:crypto";
-import { ApplicationFailure, Context } from "@temporalio/activity";
-import { log } from "../infra/log.ts";
+import { Context } from "@temporalio/activity";
 import { isFenced } from "../infra/postgres/errors.ts";
 import type { Superseded, TurnRef } from "../schema/workflow.ts";
-import { heartbeatEveryMs } from "../temporal.config.ts";
+import { heartbeats, internalFailure } from "./activity-context.ts";
 
 export interface Attempt {
   /** Of two attempts at the same work, the one with the higher claim may write. */
@@ -52,7 +51,7 @@ export class LongRunning<Ref extends TurnRef, Outcome> {
    */
   readonly activity = async (ref: Ref): Promise<Outcome | Superseded> => {
     const context = Context.current();
-    using _heartbeats = setInterval(() => context.heartbeat(), heartbeatEveryMs);
+    using _heartbeats = heartbeats();
     const { outcome, shutdown, forget } = this.#join(ref, context.info.currentAttemptScheduledTimestampMs);
     context.cancellationSignal.addEventListener("abort", () => {
       if (context.cancellationDetails?.workerShutdown) shutdown.abort();
@@ -61,8 +60,7 @@ export class LongRunning<Ref extends TurnRef, Outcome> {
       return await outcome;
     } catch (error) {
       if (isFenced(error)) return { kind: "superseded" };
-      log.error({ sessionId: ref.sessionId, turnId: ref.turnId, err: error }, `${context.info.activityType} failed`);
-      throw ApplicationFailure.create({ type: "Internal", message: "The worker's log has the cause." });
+      throw internalFailure(error, { sessionId: ref.sessionId, turnId: ref.turnId });
     } finally {
       forget();
     }

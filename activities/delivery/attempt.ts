@@ -1,11 +1,10 @@
-import { Context } from "@temporalio/activity";
 import type { Backend } from "../../infra/backend.ts";
 import { log } from "../../infra/log.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { type Outgoing, outgoing, recordAttempt } from "../../infra/stores/outbox.ts";
 import type { DeliveryRef } from "../../schema/background.ts";
 import type { Config } from "../../schema/config.ts";
-import { heartbeatEveryMs } from "../../temporal.config.ts";
+import { heartbeats } from "../activity-context.ts";
 
 interface Failure {
   error: string;
@@ -36,8 +35,7 @@ export function deliveryActivities({ db: { sql }, config }: Backend) {
   return {
     /** Without `retryInMs`, the round is over. */
     async attemptDelivery(ref: DeliveryRef): Promise<{ retryInMs?: number } | "busy"> {
-      const context = Context.current();
-      using _heartbeats = setInterval(() => context.heartbeat(), heartbeatEveryMs);
+      using _heartbeats = heartbeats();
       const [event] = await outgoing(sql, ref);
       if (!event) return {};
       if ([...sending].filter(({ userId }) => userId === event.userId).length >= maxSendsPerUser) return "busy";

@@ -1,8 +1,6 @@
-import { ApplicationFailure, Context } from "@temporalio/activity";
 import type { Backend } from "../../infra/backend.ts";
-import { log } from "../../infra/log.ts";
 import type { MediaJobRef, MediaPlan } from "../../schema/media-workflow.ts";
-import { heartbeatEveryMs } from "../../temporal.config.ts";
+import { heartbeats, internalFailure } from "../activity-context.ts";
 
 export function mediaActivities(backend: Backend) {
   const running = new Map<string, Promise<void>>();
@@ -25,8 +23,7 @@ export function mediaActivities(backend: Backend) {
 
     /** When Temporal gave up on an attempt that is still running in this process, the next attempt waits for that one. */
     async runMediaItem({ itemId }: { itemId: string }): Promise<void> {
-      const context = Context.current();
-      using _heartbeats = setInterval(() => context.heartbeat(), heartbeatEveryMs);
+      using _heartbeats = heartbeats();
       if (!running.has(itemId)) {
         const work = import("./run-item.ts").then(({ runItem }) => runItem(backend, itemId));
         running.set(
@@ -35,8 +32,7 @@ export function mediaActivities(backend: Backend) {
         );
       }
       await running.get(itemId)!.catch((error: unknown) => {
-        log.error({ itemId, err: error }, "runMediaItem failed");
-        throw ApplicationFailure.create({ type: "Internal", message: "The worker's log has the cause." });
+        throw internalFailure(error, { itemId });
       });
     },
   };
