@@ -1,4 +1,4 @@
-// What the workflows of deliveries and automations carry. Workflows import this file, so it loads no zod.
+// What the workflows that run in the background carry. Workflows import this file, so it loads no zod.
 
 export interface DeliveryRef {
   deliveryId: string;
@@ -8,6 +8,13 @@ export interface DeliveryRef {
 export interface UpkeepRef {
   sessionId: string;
 }
+
+export interface MediaJobRef {
+  jobId: string;
+}
+
+/** The items to work on now, and how long until the job should be looked at again. Null once it has ended. */
+export type MediaPlan = { itemIds: string[]; waitMs: number } | null;
 
 export interface AutomationRef {
   automationId: string;

@@ -1,6 +1,6 @@
 // What a batch sends through Temporal. Workflows import this file, so it loads no zod.
-import { priorities, searchAttributes, workflowTaskTimeout } from "../temporal.config.ts";
 import type { BatchKind } from "./batch.ts";
+import { startOptions } from "./start-options.ts";
 import type { TurnInput } from "./workflow.ts";
 
 export interface BatchRef {
@@ -41,13 +41,5 @@ export const batchWorkflowId = (batch: Pick<BatchRef, "batchId" | "round" | "kin
 /** For a batch's workflow or, with `task`, for one of its turns. */
 export function delegatedOptions(batch: BatchRef, task?: TaskStart) {
   const keywords = { session: (task ?? batch).sessionId, user: batch.userId, ...(task && { agent: task.agent }) };
-  return {
-    workflowIdReusePolicy: "REJECT_DUPLICATE",
-    workflowTaskTimeout,
-    priority: { priorityKey: priorities[batchWorkflowType(batch)], fairnessKey: batch.userId.slice(0, 64) },
-    typedSearchAttributes: Object.entries(keywords).map(([name, value]) => ({
-      key: { name: searchAttributes[name as keyof typeof keywords], type: "KEYWORD" as const },
-      value,
-    })),
-  } as const;
+  return { ...startOptions(batchWorkflowType(batch), keywords), workflowIdReusePolicy: "REJECT_DUPLICATE" } as const;
 }

@@ -1,6 +1,6 @@
 import { condition, continueAsNew, proxyActivities, workflowInfo } from "@temporalio/workflow";
 import type { Activities } from "../activities/index.ts";
-import type { MediaJobRef } from "../schema/media-workflow.ts";
+import type { MediaJobRef } from "../schema/background.ts";
 import { bookkeepingOptions, callOptions, maxHistoryLength } from "../temporal.config.ts";
 
 const { planMediaJob } = proxyActivities<Activities>(bookkeepingOptions);

@@ -1,5 +1,5 @@
 import type { Backend } from "../../infra/backend.ts";
-import type { MediaJobRef, MediaPlan } from "../../schema/media-workflow.ts";
+import type { MediaJobRef, MediaPlan } from "../../schema/background.ts";
 import { heartbeats, internalFailure } from "../activity-context.ts";
 
 export function mediaActivities(backend: Backend) {

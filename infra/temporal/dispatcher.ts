@@ -1,4 +1,5 @@
 import { type Client, WorkflowExecutionAlreadyStartedError, WorkflowNotFoundError } from "@temporalio/client";
+import { startOptions } from "../../schema/start-options.ts";
 import {
   type SignalPayload,
   type TurnInput,
@@ -6,7 +7,7 @@ import {
   type TurnSignal,
   turnWorkflowId,
 } from "../../schema/workflow.ts";
-import { callDeadlineMs, priorities, searchAttributes, workflowTaskTimeout } from "../../temporal.config.ts";
+import { callDeadlineMs } from "../../temporal.config.ts";
 import { log } from "../log.ts";
 import { type BatchDispatcher, batchDispatcher } from "./batch-dispatcher.ts";
 
@@ -63,18 +64,12 @@ export function createDispatcher(
       const input = { sessionId, turnId, model: expectedModel(turn) } satisfies TurnInput;
       return attempt(turnId, WorkflowExecutionAlreadyStartedError, async (client) => {
         await client.workflow.start("turn", {
+          ...startOptions("chat", { session: sessionId, user: userId, agent }),
           workflowId: turnWorkflowId(turnId),
           workflowIdReusePolicy: "REJECT_DUPLICATE",
           taskQueue,
-          workflowTaskTimeout,
           requestEagerStart: link.eager,
           args: [input],
-          priority: { priorityKey: priorities.chat, fairnessKey: userId.slice(0, 64) },
-          typedSearchAttributes: [
-            { key: { name: searchAttributes.session, type: "KEYWORD" }, value: sessionId },
-            { key: { name: searchAttributes.user, type: "KEYWORD" }, value: userId },
-            { key: { name: searchAttributes.agent, type: "KEYWORD" }, value: agent },
-          ],
         });
         link.onStarted?.(input);
       });

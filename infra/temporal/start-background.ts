@@ -1,5 +1,5 @@
 import { WorkflowExecutionAlreadyStartedError, type WorkflowOptions } from "@temporalio/client";
-import { priorities, searchAttributes, workflowTaskTimeout } from "../../temporal.config.ts";
+import { startOptions } from "../../schema/start-options.ts";
 import type { Backend } from "../backend.ts";
 import { withDeadline } from "./dispatcher.ts";
 
@@ -14,12 +14,10 @@ export const backgroundOptions = (
   workflowId: string,
   input: object,
 ): Options => ({
+  ...startOptions("background", { user: userId }),
   workflowId,
   args: [input],
   taskQueue: temporal.taskQueue,
-  workflowTaskTimeout,
-  priority: { priorityKey: priorities.background, fairnessKey: userId.slice(0, 64) },
-  typedSearchAttributes: [{ key: { name: searchAttributes.user, type: "KEYWORD" }, value: userId }],
 });
 
 /** Starts the workflow unless it is running. */
