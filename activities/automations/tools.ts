@@ -1,5 +1,6 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
+import { asUuid } from "../../infra/digests.ts";
 import { getAutomation, runOfTurn } from "../../infra/stores/automations.ts";
 import { automationFields, type Automation, schedule } from "../../schema/automation.ts";
 import { id } from "../../schema/common.ts";
@@ -39,7 +40,7 @@ const scheduleTask = defineBuiltIn({
     vetSchedule(fields.schedule, shortestIntervalMs);
     const created = await createAutomation(backend, {
       ...fields,
-      id: hash("md5", idempotencyKey).replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-"),
+      id: asUuid(hash("md5", idempotencyKey)),
       userId,
       madeIn: sessionId,
       settings: await callerSettings(backend, context),

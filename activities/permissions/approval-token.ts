@@ -1,4 +1,5 @@
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
+import { asUuid, sameSecret } from "../../infra/digests.ts";
 import type { Sql } from "../../infra/postgres/connect.ts";
 import { approvalInternals, getApproval } from "../../infra/stores/approvals.ts";
 import type { Approval } from "../../schema/approval.ts";
@@ -15,11 +16,9 @@ export async function approvalToken(sql: Sql, id: string): Promise<string | unde
 }
 
 export async function approvalOfToken(sql: Sql, token: string): Promise<Approval> {
-  const id = Buffer.from(token, "base64url")
-    .toString("hex", 0, 16)
-    .replace(/^(.{8})(.{4})(.{4})(.{4})/, "$1-$2-$3-$4-");
+  const id = asUuid(Buffer.from(token, "base64url").toString("hex", 0, 16));
   const expected = /^[\w-]{43}$/.test(token) && (await approvalToken(sql, id));
-  if (!expected || !timingSafeEqual(Buffer.from(expected), Buffer.from(token))) {
+  if (!expected || !sameSecret(token, expected)) {
     throw new Refusal(401, "unauthorized", "This link is not valid.");
   }
   return getApproval(sql, "everyone", id);

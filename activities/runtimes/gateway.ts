@@ -1,8 +1,9 @@
-import { hash, randomBytes, timingSafeEqual } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { EventEmitter, on, once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
+import { sameSecret } from "../../infra/digests.ts";
 
 /** An engine's request for the model, which nobody has answered yet. */
 export interface Asked {
@@ -17,12 +18,11 @@ export interface Asked {
  */
 export async function openGateway(signal: AbortSignal) {
   const token = randomBytes(24).toString("base64url");
-  const expected = hash("sha256", token, "buffer");
   const held = new EventEmitter();
   const requests = on(held, "asked", { signal });
   const server = createServer((request, response) => {
     const [, given = "", path] = /^\/([^/]*)([^?]*)/.exec(request.url!) ?? [];
-    if (!timingSafeEqual(hash("sha256", given, "buffer"), expected)) response.writeHead(401).end();
+    if (!sameSecret(given, token)) response.writeHead(401).end();
     else if (request.method !== "POST" || !["/v1/messages", "/responses"].includes(path!))
       response.writeHead(404).end();
     else

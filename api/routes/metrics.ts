@@ -1,6 +1,5 @@
-import { timingSafeEqual } from "node:crypto";
 import { z } from "zod";
-import { hashKey } from "../../infra/stores/keys.ts";
+import { sameSecret } from "../../infra/digests.ts";
 import { exposition } from "../../infra/telemetry/exposition.ts";
 import { readMetrics } from "../../infra/telemetry/metrics.ts";
 import { route } from "../route.ts";
@@ -13,7 +12,7 @@ export const metricRoutes = [
     admin: true,
     identify(_, request) {
       const key = process.env.PERDURE_METRICS_KEY;
-      const matches = key && timingSafeEqual(hashKey(request.header("authorization") ?? ""), hashKey(`Bearer ${key}`));
+      const matches = key && sameSecret(request.header("authorization") ?? "", `Bearer ${key}`);
       return matches ? Promise.resolve({ userId: "metrics", admin: true }) : undefined;
     },
     returns: z.string(),

@@ -1,7 +1,7 @@
 // The one store of what can be searched. The writes are queries, so they join a caller's batch or transaction.
-import { hash } from "node:crypto";
 import { cleanText } from "../../schema/clean.ts";
 import type { ContextItem, Source } from "../../schema/context.ts";
+import { uuidOf } from "../digests.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import { packTerms } from "../search/terms.ts";
 
@@ -124,5 +124,4 @@ export const removeThread = (sql: Sql, thread: string): Query =>
   sql`delete from context_items where thread = ${thread}`;
 
 /** An id that follows from what the item is, so that writing it again changes nothing. */
-export const derivedId = (...parts: (string | number)[]): string =>
-  hash("sha256", JSON.stringify(parts)).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+export const derivedId = (...parts: (string | number)[]): string => uuidOf(JSON.stringify(parts));

@@ -1,7 +1,7 @@
-import { hash } from "node:crypto";
 import type { Page, PageQuery } from "../../schema/common.ts";
 import { found } from "../../schema/refusal.ts";
 import type { WorkspaceChoice, WorkspaceRecord } from "../../schema/workspace.ts";
+import { uuidOf } from "../digests.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import { one, paged } from "./scope.ts";
 
@@ -15,7 +15,7 @@ export function chooseWorkspace(
   const folder = typeof choice === "object" && "folder" in choice ? choice.folder : null;
   // No name that a user may choose has a slash, so only an admin puts a session in a bound workspace.
   const name = typeof choice === "string" ? choice : (folder ?? sessionId);
-  const id = hash("sha256", `${userId} ${name}`).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+  const id = uuidOf(`${userId} ${name}`);
   return { id, ensure: sql`insert into workspaces ${sql({ id, userId, name, folder })} on conflict do nothing` };
 }
 
