@@ -1,5 +1,4 @@
-import { once } from "node:events";
-import { Worker } from "node:worker_threads";
+import { askThread, parserLimits } from "../../infra/ask-thread.ts";
 import { ownFile } from "../../infra/own-file.ts";
 import type { Document } from "./convert-thread.ts";
 
@@ -18,16 +17,9 @@ function decode(bytes: Buffer, contentType: string): string {
   }
 }
 
-async function convert(document: Document, signal: AbortSignal): Promise<string> {
-  const thread = new Worker(ownFile("./convert-thread.ts", import.meta.url), {
-    workerData: document,
-    resourceLimits: { maxOldGenerationSizeMb: 512 },
-  });
-  try {
-    return (await once(thread, "message", { signal }))[0] as string;
-  } finally {
-    void thread.terminate();
-  }
+function convert(document: Document, signal: AbortSignal): Promise<string> {
+  const options = { workerData: document, resourceLimits: parserLimits };
+  return askThread(ownFile("./convert-thread.ts", import.meta.url), options, signal);
 }
 
 /** What a person would read in a response's body. Throws if it is not text, HTML or PDF. */

@@ -1,9 +1,8 @@
-import { once } from "node:events";
 import { existsSync, statSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
 import { type Config, configSchema } from "../../schema/config.ts";
 import { secretsOf } from "../../schema/config/providers.ts";
+import { askThread } from "../ask-thread.ts";
 import { guardSecrets, log } from "../log.ts";
 import { ownFile } from "../own-file.ts";
 import { repeat } from "../repeat.ts";
@@ -28,14 +27,11 @@ export type CompleteConfig = (config: Config) => Config;
 const readTimeoutMs = 20_000;
 
 async function readInThread(url: string): Promise<ConfigReading> {
-  const thread = new Worker(ownFile("./read-thread.ts", import.meta.url), { workerData: url });
+  const file = ownFile("./read-thread.ts", import.meta.url);
   try {
-    const [reading] = await once(thread, "message", { signal: AbortSignal.timeout(readTimeoutMs) });
-    return reading as ConfigReading;
+    return await askThread<ConfigReading>(file, { workerData: url }, AbortSignal.timeout(readTimeoutMs));
   } catch (error) {
     return { snapshot: { url, modules: {} }, fault: `It did not finish loading: ${String(error)}` };
-  } finally {
-    void thread.terminate();
   }
 }
 
