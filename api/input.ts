@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import type { z } from "zod";
+import { readUpTo } from "../infra/net/read-body.ts";
 import { cleanJson } from "../schema/clean.ts";
 import { describeIssues, Refusal } from "../schema/refusal.ts";
 
@@ -8,13 +9,9 @@ export async function readBody(incoming: IncomingMessage, maxBytes: number): Pro
   const tooLarge = () =>
     new Refusal(413, "too_large", `The body may be at most ${maxBytes} bytes (limits.maxBodyBytes).`);
   if (Number(incoming.headers["content-length"]) > maxBytes) throw tooLarge();
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of incoming.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > maxBytes) throw tooLarge();
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
+  const { bytes, cut } = await readUpTo(incoming.iterator({ destroyOnReturn: false }), maxBytes);
+  if (cut) throw tooLarge();
+  return bytes;
 }
 
 /** An empty body counts as an empty object. */

@@ -28,8 +28,4 @@ export const failed = (subject: string, message: string, fix: string): Finding =
   fix,
 });
 
-/** `fetch` keeps what went wrong in its error's cause. */
-export function messageOf(error: unknown): string {
-  const { message, code, cause } = error as Error & { code?: string };
-  return cause instanceof Error ? messageOf(cause) : message || String(code);
-}
+export { describeFetchError as messageOf } from "../../infra/net/read-body.ts";

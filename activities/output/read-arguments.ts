@@ -1,3 +1,4 @@
+import { isObject } from "../../schema/is-object.ts";
 import { parseLeniently, repairJson, type Repairs } from "./repair-json.ts";
 
 /** A call's input. With a `fault`, the call must not run, and the model is told why. */
@@ -5,9 +6,6 @@ export interface Arguments {
   input: Record<string, unknown>;
   fault?: string;
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const unreadable: Arguments = { input: {}, fault: "The arguments are not valid JSON, or not one whole object." };
 export const cutOff: Arguments = { input: {}, fault: "The call was cut off, as happens at the model's output limit." };

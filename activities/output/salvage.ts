@@ -1,5 +1,6 @@
+import { isObject } from "../../schema/is-object.ts";
 import type { ToolSpec } from "../providers/provider.ts";
-import { type Arguments, isObject } from "./read-arguments.ts";
+import { type Arguments } from "./read-arguments.ts";
 import { parseLeniently } from "./repair-json.ts";
 import type { TextCall } from "./text-calls.ts";
 

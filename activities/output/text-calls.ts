@@ -1,6 +1,7 @@
 // Tool calls that a model wrote into its text.
+import { isObject } from "../../schema/is-object.ts";
 import { endOf, type Finder, matchAt } from "./match-at.ts";
-import { type Arguments, asArguments, cutOff, isObject, readUnwrapped, unreadable } from "./read-arguments.ts";
+import { type Arguments, asArguments, cutOff, readUnwrapped, unreadable } from "./read-arguments.ts";
 import { repairJson } from "./repair-json.ts";
 import { walkJson } from "./walk-json.ts";
 

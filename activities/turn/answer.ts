@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import type { StepWriter } from "../../infra/event-log/delta-writer.ts";
 import { cleanText, streamCleaner } from "../../schema/clean.ts";
+import { isObject } from "../../schema/is-object.ts";
 import { type Part, type PartOf, textOf } from "../../schema/message.ts";
 import { Normaliser } from "../output/normaliser.ts";
-import { cutOff, isObject, readArguments } from "../output/read-arguments.ts";
+import { cutOff, readArguments } from "../output/read-arguments.ts";
 import { type OfferedTool, salvagedArguments } from "../output/salvage.ts";
 import type { ModelEvent } from "../providers/provider.ts";
 import type { RequestedCall } from "../tools/plan-calls.ts";

@@ -1,3 +1,5 @@
+import { isObject } from "../../../schema/is-object.ts";
+
 /** The keywords that the adapters look into. Schemas come from users and MCP servers, so any other may be there too. */
 export interface JsonSchema {
   [keyword: string]: unknown;
@@ -12,9 +14,6 @@ export interface JsonSchema {
   oneOf?: JsonSchema[];
   allOf?: JsonSchema[];
 }
-
-export const isObject = (value: unknown): value is Record<string, unknown> =>
-  typeof value === "object" && value !== null && !Array.isArray(value);
 
 export const mapValues = <From, To>(record: Record<string, From>, map: (value: From, key: string) => To) =>
   Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value, key)]));

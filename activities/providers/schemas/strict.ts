@@ -1,5 +1,6 @@
 // Strict mode makes a model's JSON fit the schema, but takes only closed objects and few keywords.
-import { describe, flatten, isObject, type JsonSchema, mapValues, pick, typesOf } from "./json-schema.ts";
+import { isObject } from "../../../schema/is-object.ts";
+import { describe, flatten, type JsonSchema, mapValues, pick, typesOf } from "./json-schema.ts";
 
 const unenforced =
   "format pattern minLength maxLength minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems uniqueItems default".split(

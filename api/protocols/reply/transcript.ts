@@ -1,6 +1,7 @@
 // A client's own copy of a conversation, in one form for all protocols.
 import { hash } from "node:crypto";
 import { cleanJson } from "../../../schema/clean.ts";
+import { isObject } from "../../../schema/is-object.ts";
 
 /** `field` is where the request has the file. */
 export type SentPart = { text: string } | { url: string; name?: string; field: string };
@@ -54,7 +55,7 @@ export function historyKeys(root: unknown, exchanges: readonly Exchange[]): stri
 export function readArguments(json: string): Record<string, unknown> {
   try {
     const value: unknown = JSON.parse(json.trim() || "{}");
-    if (value && typeof value === "object" && !Array.isArray(value)) return cleanJson(value) as Record<string, unknown>;
+    if (isObject(value)) return cleanJson(value) as Record<string, unknown>;
   } catch {}
   return { arguments: json };
 }
