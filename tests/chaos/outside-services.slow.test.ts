@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { createConnection } from "node:net";
@@ -8,6 +7,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { createServer } from "node:tls";
 import { scratchFolder } from "../support/environment.ts";
+import { listen } from "../support/listen.ts";
 import { startPerdure } from "../support/perdure.ts";
 
 const folder = scratchFolder();
@@ -19,10 +19,7 @@ execFileSync("openssl", `${request} -addext basicConstraints=CA:FALSE -keyout ke
 });
 const identity = { key: readFileSync(join(folder, "key.pem")), cert: readFileSync(certPath) };
 
-async function listen(server) {
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return server.address().port;
-}
+const portOf = async (server) => (await listen(server.unref())).port;
 
 /** Stands in front of Temporal as Temporal Cloud does: TLS, and a key on every call. */
 function temporalGateway(refused) {
@@ -56,11 +53,11 @@ test("a turn runs on an outside Postgres and Temporal, over TLS and with an API 
   await using perdure = await startPerdure({ worker: false });
   await perdure.main.kill();
   const database = new URL(perdure.services.databaseUrl);
-  database.host = `localhost:${await listen(postgresGateway)}`;
+  database.host = `localhost:${await portOf(postgresGateway)}`;
   const env = {
     PERDURE_DATABASE_URL: `${database.href}?sslmode=verify-full&sslnegotiation=direct`,
     NODE_EXTRA_CA_CERTS: certPath,
-    TEMPORAL_ADDRESS: `127.0.0.1:${await listen(temporalGateway(refused))}`,
+    TEMPORAL_ADDRESS: `127.0.0.1:${await portOf(temporalGateway(refused))}`,
     TEMPORAL_API_KEY: "dummy-temporal-key",
     TEMPORAL_TLS_SERVER_CA_CERT_PATH: certPath,
     TEMPORAL_TLS_SERVER_NAME: "localhost",

@@ -1,12 +1,12 @@
 // The real npm and micromamba, in the sandbox, against a registry and a channel that are made here.
 import { execFileSync } from "node:child_process";
 import { hash } from "node:crypto";
-import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { scratchFolder } from "../support/environment.ts";
+import { listen } from "../support/listen.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { assertResults, codingSession } from "./support.ts";
@@ -25,8 +25,7 @@ const server = createServer(({ url }, response) => {
   const body = served.get(url);
   response.writeHead(body ? 200 : 404).end(Buffer.isBuffer(body) ? body : JSON.stringify(body ?? {}));
 });
-await once(server.listen(0, "127.0.0.1"), "listening");
-const url = `http://127.0.0.1:${server.address().port}`;
+const { url } = await listen(server);
 
 const script = (text) => `#!/bin/sh\necho ${text}\n`;
 const manifest = { name: "greet", version: "1.2.3", description: "Says hello", bin: { greet: "greet" } };

@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { listen } from "../support/listen.ts";
 
 /** A loopback server that keeps what is posted to each path, and answers as that path's function says. */
 export async function startReceiver() {
@@ -10,8 +10,7 @@ export async function startReceiver() {
     const number = posts.push({ headers: request.headers, body: await text(request) }) - 1;
     response.writeHead(...[await answer(number)].flat()).end();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const host = `127.0.0.1:${server.address().port}`;
+  const { host, close } = await listen(server);
   return {
     host,
     endpoint(answer = () => 204) {
@@ -19,6 +18,6 @@ export async function startReceiver() {
       endpoints.set(path, { posts, answer });
       return { url: `http://${host}${path}`, posts };
     },
-    close: () => (server.closeAllConnections(), server.close()),
+    close,
   };
 }

@@ -1,19 +1,16 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { existsSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { connect, createServer as createSocketServer } from "node:net";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { bareEnvironment, freePort, scratchFolder } from "../support/environment.ts";
+import { listen } from "../support/listen.ts";
 import { refuses } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { spawnPerdure } from "../support/process.ts";
 
-async function listen(server) {
-  await once(server.listen(0, "127.0.0.1").unref(), "listening");
-  return server.address().port;
-}
+const portOf = async (server) => (await listen(server.unref())).port;
 
 const apiKey = "dummy-right-key";
 const lists = {
@@ -22,7 +19,7 @@ const lists = {
   "/v1beta/models?pageSize=1000": ["x-goog-api-key", { models: [{ name: "models/small" }] }],
   "/api/tags": ["authorization", { models: [{ name: "small:latest" }] }],
 };
-const vendorPort = await listen(
+const vendorPort = await portOf(
   createServer(({ url, headers }, response) => {
     const [header, list] = lists[url] ?? [];
     response.writeHead(list ? (headers[header]?.endsWith(apiKey) ? 200 : 401) : 404).end(JSON.stringify(list));
@@ -107,7 +104,7 @@ test("with nothing set up, the command says what to do, passes and writes nothin
 });
 
 test("a port whose listener never answers, and missing programs, are found", async () => {
-  const port = await listen(createSocketServer((socket) => socket.on("error", () => {})));
+  const port = await portOf(createSocketServer((socket) => socket.on("error", () => {})));
   const { found } = await alone(undefined, {
     PERDURE_PORT: String(port),
     PERDURE_CACHE: scratchFolder(),
@@ -161,7 +158,7 @@ function pooler(port) {
 
 test("a pooler that drops notifications is found, and so is a Temporal that is down", async () => {
   const url = new URL(perdure.services.databaseUrl);
-  url.port = String(await listen(pooler(Number(url.port))));
+  url.port = String(await portOf(pooler(Number(url.port))));
   const { found } = await alone(undefined, {
     PERDURE_DATABASE_URL: url.href,
     TEMPORAL_ADDRESS: `127.0.0.1:${await freePort()}`,

@@ -1,11 +1,11 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
 import { callTool } from "../../activities/mcp/call-tool.ts";
 import { McpLink } from "../../activities/mcp/link.ts";
 import { mcpServers } from "../../schema/config/mcp.ts";
+import { listen } from "../support/listen.ts";
 
 const definition = { name: "act", inputSchema: { type: "object" } };
 const runs = [];
@@ -33,8 +33,8 @@ async function answer(request, response) {
 }
 
 const server = createServer((request, response) => void answer(request, response));
-await once(server.listen(0, "127.0.0.1"), "listening");
-const settings = { url: `http://127.0.0.1:${server.address().port}`, headers: { Authorization: "Bearer dummy" } };
+const { url } = await listen(server);
+const settings = { url, headers: { Authorization: "Bearer dummy" } };
 const link = new McpLink(mcpServers.parse({ settings }).settings, { tools: [] }, () => {});
 after(() => link.stop().then(() => server.close()));
 

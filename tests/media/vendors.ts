@@ -1,9 +1,9 @@
 // The image and video routes of OpenAI and Gemini. They refuse any field that the SDKs' own types do not have.
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { z } from "zod";
 import { png } from "../providers/sample-files.ts";
+import { listen } from "../support/listen.ts";
 
 export const mp4 = Buffer.from("\0\0\0\x18ftypmp42 a film");
 
@@ -103,8 +103,7 @@ export async function startVendors() {
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(JSON.stringify(body));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const url = `http://127.0.0.1:${server.address().port}`;
+  const { url, close } = await listen(server);
   return {
     paid,
     polls,
@@ -118,6 +117,6 @@ export async function startVendors() {
       },
       media: { pollEvery: "100ms", concurrency: 2 },
     },
-    close: () => (server.closeAllConnections(), server.close()),
+    close,
   };
 }

@@ -1,10 +1,10 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { json } from "node:stream/consumers";
 import { after, test } from "node:test";
+import { listen } from "../support/listen.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
 import { userOf } from "./support.ts";
@@ -24,11 +24,11 @@ const service = createServer(async (request, response) => {
   const data = input.map((text, index) => ({ index, embedding: vectorOf(text) }));
   response.writeHead(status, { "content-type": "application/json" });
   response.end(JSON.stringify(status === 200 ? { data } : { error: { message: "No." } }));
-}).listen(0, "127.0.0.1");
-await once(service, "listening");
+});
+const { url } = await listen(service);
 
 const providers = {
-  vectors: { protocol: "openai-chat", baseUrl: `http://127.0.0.1:${service.address().port}/v1`, apiKey: "dummy" },
+  vectors: { protocol: "openai-chat", baseUrl: `${url}/v1`, apiKey: "dummy" },
 };
 const perdure = await startPerdure({ config: { providers } });
 after(() => (service.close(), perdure.close()));

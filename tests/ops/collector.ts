@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { listen } from "../support/listen.ts";
 
 /** A protobuf message, as the values of each field number. */
 function decode(bytes) {
@@ -37,7 +37,5 @@ export async function startCollector() {
     }
     response.end();
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const close = () => (server.closeAllConnections(), server.close());
-  return { url: `http://127.0.0.1:${server.address().port}`, spans, bodies, close };
+  return { ...(await listen(server)), spans, bodies };
 }

@@ -1,17 +1,16 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:net";
 import { after, test } from "node:test";
 import { runningProcess } from "../../infra/embedded/process-record.ts";
 import { ofType, shownText } from "../support/client.ts";
+import { listen } from "../support/listen.ts";
 import { call, refuses } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, never } from "../support/wait.ts";
 
 /** Accepts connections and never shakes hands, as a host behind a firewall that drops packets seems to. */
 const mute = createServer((socket) => socket.unref().on("error", () => {}));
-await once(mute.listen(0, "127.0.0.1").unref(), "listening");
-const muteUrl = `https://127.0.0.1:${mute.address().port}`;
+const muteUrl = `https://${(await listen(mute.unref())).host}`;
 
 const perdure = await startPerdure({
   embedded: true,

@@ -1,10 +1,10 @@
 // A provider whose every byte the test writes, for what the mock's scripts cannot say.
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { crc32 } from "node:zlib";
 import type { ModelRequest } from "../../activities/providers/provider.ts";
 import { streamModel } from "../../activities/providers/stream-model.ts";
 import { provider } from "../../schema/config/providers.ts";
+import { listen } from "../support/listen.ts";
 import { anthropic } from "../support/mock/anthropic.ts";
 import { bedrock } from "../support/mock/bedrock.ts";
 import { gemini } from "../support/mock/gemini.ts";
@@ -29,8 +29,7 @@ export async function startRawProvider() {
     raw.requests++;
     request.resume().once("end", () => handler(response));
   });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  raw.url = `http://127.0.0.1:${server.address().port}`;
+  raw.url = (await listen(server)).url;
   return raw;
 }
 

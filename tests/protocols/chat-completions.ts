@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { test } from "node:test";
+import { listen } from "../support/listen.ts";
 import { call, refuses, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { gate } from "../support/wait.ts";
 import { png } from "./support.ts";
@@ -109,7 +109,7 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
 
   test("images come inline but not from a private host, and a schema gives only its value", async () => {
     await using files = createServer((_, response) => response.end(Buffer.from(png, "base64")));
-    await once(files.listen(0, "127.0.0.1"), "listening");
+    const served = await listen(files);
     const { topic, requests } = script(["Looking.", call("look", { key: "c3" })], '{"dots":1}');
     const image = (url) => [
       user([
@@ -122,7 +122,7 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     assert.equal(requests[0].files[0].data, png);
     const param = "messages.0.content.1.image_url.url";
     await assert.rejects(ask(image("data:image/png;base64,AAAA")), { status: 400, param });
-    await assert.rejects(ask(image(`http://127.0.0.1:${files.address().port}/`)), { param, message: /privateHosts/ });
+    await assert.rejects(ask(image(`${served.url}/`)), { param, message: /privateHosts/ });
   });
 
   test("a linked image is fetched once, however often the history is resent", async () => {

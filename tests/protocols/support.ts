@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { HttpAgent } from "@ag-ui/client";
 import * as ai from "ai";
 import OpenAI from "openai";
 import { adminKey } from "../support/client.ts";
+import { listen } from "../support/listen.ts";
 import { userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 
@@ -35,8 +35,7 @@ export async function startWithClients(options = {}) {
     linked.hits++;
     response.setHeader("content-type", "image/png").end(Buffer.from(png, "base64"));
   });
-  await once(files.listen(0, "127.0.0.1").unref(), "listening");
-  linked.url = `http://127.0.0.1:${files.address().port}/dot.png`;
+  linked.url = `${(await listen(files.unref())).url}/dot.png`;
   const config = () => ({
     agents: { main: { instructions: "Be brief." }, other: {} },
     web: { privateHosts: [new URL(linked.url).host] },

@@ -1,8 +1,6 @@
 import assert from "node:assert/strict";
-import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { modelFacts } from "../../activities/providers/model-facts.ts";
@@ -10,6 +8,7 @@ import { withDefaultProviders } from "../../activities/routing/default-providers
 import { configSchema } from "../../schema/config.ts";
 import { presets, provider } from "../../schema/config/providers.ts";
 import { scratchFolder } from "../support/environment.ts";
+import { listen } from "../support/listen.ts";
 import { refuses, startMock } from "../support/mock/server.ts";
 import { ask, protocols, textOf } from "./direct.ts";
 
@@ -29,10 +28,9 @@ function setEnv(context, values) {
 }
 
 async function listen(context, handler) {
-  const server = createServer(handler);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  context.after(() => (server.closeAllConnections(), server.close()));
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const { url, close } = await listen(createServer(handler));
+  context.after(close);
+  return url;
 }
 
 test("every preset answers, with its own key and no secret from the environment", async (context) => {

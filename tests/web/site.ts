@@ -1,6 +1,6 @@
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { listen } from "../support/listen.ts";
 
 export const redirect = (location) => (response) => response.writeHead(302, { location }).end();
 export const typed =
@@ -19,14 +19,13 @@ export async function startSite(pages) {
     if (typeof page === "function") page(response, requests.at(-1));
     else response.writeHead(page ? 200 : 404).end(page ?? "No such page");
   }).on("connection", () => connections++);
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  const { port } = server.address();
+  const { port, host, url, close } = await listen(server);
   return {
     port,
-    host: `127.0.0.1:${port}`,
-    url: `http://127.0.0.1:${port}`,
+    host,
+    url,
     requests,
     connections: () => connections,
-    close: () => (server.closeAllConnections(), server.close()),
+    close,
   };
 }

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from "node:events";
 import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
+import { listen } from "../../support/listen.ts";
 import { eventually } from "../../support/wait.ts";
 import type { Fault, Said, Shown } from "./platform.ts";
 
@@ -125,7 +126,7 @@ export async function startTelegram(mode: "poll" | "webhook") {
     response.writeHead(answer.error_code ?? 200, { "content-type": "application/json" }).end(JSON.stringify(answer));
   });
   server.keepAliveTimeout = 120_000;
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { url: apiRoot } = await listen(server);
 
   const post = (update, secret?: string) =>
     fetch(inboundUrl, {
@@ -174,7 +175,7 @@ export async function startTelegram(mode: "poll" | "webhook") {
 
   return {
     platform: "telegram" as const,
-    config: { token, apiRoot: `http://127.0.0.1:${server.address().port}`, mode, webhookSecret },
+    config: { token, apiRoot, mode, webhookSecret },
     can: { buttons: true, edit: true, groups: true, quotes: true, dedupe: false, format: true },
     attach: (url: string) => void (inboundUrl = url),
     say: (said: Said) => deliver({ message: messageOf(said) }),

@@ -1,12 +1,12 @@
 // What holds for the two engines alone.
 import assert from "node:assert/strict";
 import { chmodSync, globSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
+import { listen } from "../../support/listen.ts";
 import { call, toolOutputs, userTexts } from "../../support/mock/server.ts";
 import { eventually, gate, never } from "../../support/wait.ts";
 import { pdf, png } from "../../providers/sample-files.ts";
@@ -289,10 +289,10 @@ test("Codex renews an expired sign-in once, and the file keeps the new tokens", 
     await setTimeout(300);
     response.end(JSON.stringify({ id_token: signInToken, access_token: signInToken, refresh_token: "dummy-next" }));
   });
-  await once(issuer.listen(0, "127.0.0.1"), "listening");
-  t.after(() => issuer.close().closeAllConnections());
+  const issuing = await listen(issuer);
+  t.after(issuing.close);
   const [codex] = globSync(join(enginesFolder, `node_modules/@openai/codex-${target}/vendor/*/bin/codex`));
-  const variable = `CODEX_REFRESH_TOKEN_URL_OVERRIDE=http://127.0.0.1:${issuer.address().port}`;
+  const variable = `CODEX_REFRESH_TOKEN_URL_OVERRIDE=${issuing.url}`;
   put(`@openai/codex-${target}/vendor/any/bin/codex`, `#!/bin/sh\n${variable} exec "${codex}" "$@"\n`);
   await configure({ runtimes: { folder } });
   const stored = () => JSON.parse(readFileSync(perdure.authFile, "utf8"));

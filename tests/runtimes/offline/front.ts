@@ -1,9 +1,9 @@
 // The engines send fields that our adapters do not, and need more of an answer than our adapters do. This stands before
 // the mock, evens both out, and keeps each request as it came.
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { listen } from "../../support/listen.ts";
 
 const textOf = (content) => (typeof content === "string" ? content : content.map(({ text }) => text).join("\n"));
 const blocksOf = (content) => (typeof content === "string" ? [{ type: "text", text: content }] : content);
@@ -52,9 +52,6 @@ export async function startFront() {
     return response.end();
   }
   const server = createServer((request, response) => void forward(request, response).catch(() => response.destroy()));
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  return Object.assign(front, {
-    url: `http://127.0.0.1:${server.address().port}`,
-    close: () => (server.closeAllConnections(), server.close()),
-  });
+  const { url, close } = await listen(server);
+  return Object.assign(front, { url, close });
 }

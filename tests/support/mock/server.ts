@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
+import { listen } from "../listen.ts";
 import { anthropic } from "./anthropic.ts";
 import { bedrock } from "./bedrock.ts";
 import { embeddings } from "./embeddings.ts";
@@ -119,9 +120,9 @@ export async function startMock() {
 
   const server = createServer((request, response) => void answer(request, response).catch(() => response.destroy()));
   server.keepAliveTimeout = 120_000;
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  const { url, close } = await listen(server);
   return {
-    url: `http://127.0.0.1:${server.address().port}`,
+    url,
     /** Makes a model that gives these replies in order, or what a function of each request returns. */
     script(replies, name = `m${scripts.size}`) {
       const requests = [];
@@ -131,7 +132,7 @@ export async function startMock() {
     /** Decides what a test tool does when its input has this key. */
     onTool: (key, handler) => services.set(key, handler),
     toolRuns: (key) => toolRuns.filter(({ input }) => input.key === key),
-    close: () => (server.closeAllConnections(), server.close()),
+    close,
   };
 }
 
