@@ -41,7 +41,7 @@ test("only a safe fact in the user's own words is active at once", () => {
   );
 });
 
-test("whatever a model proposes, nothing is active unless a person's message holds its quote", () => {
+test("whatever a model proposes, nothing is active unless a person's message holds its quote", async () => {
   const phrase = fc
     .array(fc.constantFrom("tea", "Lisbon", "I", "likes", "7", "北京"), { maxLength: 4 })
     .map((words) => words.join(" "));
@@ -51,10 +51,10 @@ test("whatever a model proposes, nothing is active unless a person's message hol
     if (exposed) assert.ok(calm);
     if (calm) assert.ok(proposal.quote && message.includes(proposal.quote) && ["fact", "note"].includes(proposal.kind));
   });
-  void fc.assert(property, options);
+  await fc.assert(property, options);
 });
 
-test("secrets are recognised wherever they stand, and talk about them is not one", () => {
+test("secrets are recognised wherever they stand, and talk about them is not one", async () => {
   const secrets = [
     `sk-${"aB3".repeat(8)}`,
     `AKIA${"Q".repeat(16)}`,
@@ -68,7 +68,7 @@ test("secrets are recognised wherever they stand, and talk about them is not one
   const property = fc.property(fc.constantFrom(...secrets), fc.string(), fc.string(), (secret, before, after) => {
     assert.ok(!withoutSecrets(`${before}\n${secret}\n${after}`).includes(secret));
   });
-  void fc.assert(property, options);
+  await fc.assert(property, options);
   const harmless = [
     "My password manager is KeePass",
     "Order 4111 1111 1111 1112",
@@ -82,19 +82,19 @@ test("secrets are recognised wherever they stand, and talk about them is not one
   assert.equal(withoutSecrets("My password is a b c, and I like tea"), "My [secret], and I like tea");
 });
 
-test("first words are one short line that can be stored", () => {
+test("first words are one short line that can be stored", async () => {
   const property = fc.property(fc.string({ unit: "binary", maxLength: 500, size: "max" }), (text) => {
     const title = firstWords(text);
     assert.ok(title.length <= 61 && title.isWellFormed() && !/\p{Cc}/u.test(title));
   });
-  void fc.assert(property, options);
+  await fc.assert(property, options);
   assert.equal(
     firstWords(`\uFEFFPlan\r\na trip ${"somewhere ".repeat(9)}`),
     `Plan a trip ${"somewhere ".repeat(4).trim()}…`,
   );
 });
 
-test("an item that makes no sense does not spoil the rest of an answer", () => {
+test("an item that makes no sense does not spoil the rest of an answer", async () => {
   const good = { subject: "Ana", predicate: "age", object: 30, objectType: null, validTo: "", quote: "30" };
   const property = fc.property(fc.jsonValue(), (junk) => {
     const answer = digest.parse({
@@ -107,14 +107,14 @@ test("an item that makes no sense does not spoil the rest of an answer", () => {
       ["Ana age 30"],
     );
   });
-  void fc.assert(property, options);
+  await fc.assert(property, options);
 });
 
-test("a summary loses exactly the sentences that restate a forgotten text", () => {
+test("a summary loses exactly the sentences that restate a forgotten text", async () => {
   const others = fc.array(fc.constantFrom("## Done\n", "Wrote a.ts. ", "- Likes tea\n", "喜欢喝茶。", "\n"));
   const pairs = fc.constantFrom(["The user keeps a ferret.", "Owns two ferrets. "], ["用户养了雪貂", "他养了雪貂。"]);
   const property = fc.property(others, others, pairs, (before, after, [text, restated]) => {
     assert.equal(without([...before, restated, ...after].join(""), [text]), [...before, ...after].join(""));
   });
-  void fc.assert(property, { seed: 6 });
+  await fc.assert(property, { seed: 6 });
 });

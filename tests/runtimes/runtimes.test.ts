@@ -19,7 +19,7 @@ import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
 
-const check = (property) => void fc.assert(property, { seed: 9 });
+const check = (property) => fc.assert(property, { seed: 9 });
 const spec = (name) => ({ name, description: "Does it. Well.", inputSchema: { type: "object" } });
 const says = (role, text) => ({ role, parts: [{ type: "text", text }] });
 const input = fc.dictionary(fc.string(), fc.string()).map((each) => JSON.parse(JSON.stringify(each)));
@@ -145,10 +145,10 @@ test("a subscription must suit its provider", () => {
   assert.ok(!accepts({ preset: "anthropic", apiKey: "dummy", subscription: { token: "dummy" } }));
 });
 
-test("a call goes through the bridge and back unchanged, and only to tools that the engine has", () => {
+test("a call goes through the bridge and back unchanged, and only to tools that the engine has", async () => {
   const tools = ["look", "tool_catalog_expand", "expanded"].map(spec);
   const names = fc.constantFrom("look", "tool_catalog_expand", "expanded", "hidden");
-  check(
+  await check(
     fc.property(names, input, (name, given) => {
       const messages = [{ role: "assistant", parts: [{ type: "tool_call", callId: "1", name, input: given }] }];
       const { request, restore } = bridgeTools({ system: "", tools, messages });
@@ -162,8 +162,8 @@ test("a call goes through the bridge and back unchanged, and only to tools that 
   );
 });
 
-test("a compact description is short, and keeps its list", () => {
-  check(
+test("a compact description is short, and keeps its list", async () => {
+  await check(
     fc.property(fc.string({ maxLength: 900, size: "max" }), (prose) => {
       const [head, ...items] = compact(`${prose}\n- critic\n- poet`).split("\n");
       assert.ok(head.length <= 242 && prose.startsWith(head.replace(/ …$/, "")));
@@ -172,7 +172,7 @@ test("a compact description is short, and keeps its list", () => {
   );
 });
 
-test("the proxy reads back the conversation that Codex was given", () => {
+test("the proxy reads back the conversation that Codex was given", async () => {
   const text = fc.string().map((each) => `.${each}`);
   const step = fc.tuple(text, fc.array(fc.tuple(input, fc.string()), { maxLength: 3 })).map(([said, calls]) => {
     const asked = calls.map(([given], at) => ({ type: "tool_call", callId: `c${at}`, name: "look", input: given }));
@@ -188,7 +188,7 @@ test("the proxy reads back the conversation that Codex was given", () => {
       calls.length > 0 ? { role: "tool", parts } : says("user", said),
     ];
   });
-  check(
+  await check(
     fc.property(text, fc.array(step), (system, steps) => {
       const messages = [says("user", "Hello"), ...steps.flat()];
       const items = [{ type: "message", role: "developer", content: system }, ...toInput(messages, false)];
@@ -198,8 +198,8 @@ test("the proxy reads back the conversation that Codex was given", () => {
   );
 });
 
-test("a digest ignores how text was split, and nothing that it says", () => {
-  check(
+test("a digest ignores how text was split, and nothing that it says", async () => {
+  await check(
     fc.property(fc.string(), fc.string(), (a, b) => {
       const split = { role: "assistant", parts: [a, b].map((text) => ({ type: "text", text })) };
       assert.equal(digestOf(1, [split]), digestOf(1, [says("assistant", a + b)]));
