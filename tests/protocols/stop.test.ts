@@ -5,7 +5,7 @@ import { stopAt } from "../../activities/output/stop-at.ts";
 
 const words = (minLength) => fc.string({ unit: fc.constantFrom("a", "b", "c"), minLength, maxLength: 4 });
 
-test("text ends where a model that writes one character at a time would stop, however it is cut up", () => {
+test("text ends where a model that writes one character at a time would stop, however it is cut up", async () => {
   const property = fc.property(
     fc.array(words(0)),
     fc.array(words(1), { minLength: 1, maxLength: 3 }),
