@@ -4,6 +4,9 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 import manifest from "../../package.json" with { type: "json" };
+import { startTelegram } from "../channels/mocks/telegram.ts";
+import { startJob } from "../media/support.ts";
+import { startVendors } from "../media/vendors.ts";
 import { startReceiver } from "../delivery/receiver.ts";
 import { call, refuses } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -12,9 +15,16 @@ import { config, postgresTool, releases } from "./release.ts";
 
 const folder = join(releases, manifest.version);
 const receiver = await startReceiver();
+const [vendors, telegram] = [await startVendors(), await startTelegram("webhook")];
 const perdure = await startPerdure({
   embedded: true,
-  config: { ...config, web: { privateHosts: [receiver.host] }, learning: { pause: "100ms", curator: false } },
+  config: {
+    ...config,
+    ...vendors.config,
+    channels: { telegram: { ...telegram.config, allow: ["1"] } },
+    web: { privateHosts: [receiver.host] },
+    learning: { pause: "100ms", curator: false },
+  },
 });
 const { api, mock, temporal } = perdure;
 
@@ -39,6 +49,10 @@ async function finishOneOfEachWorkflow() {
   const at = new Date(Date.now() + 2000).toISOString();
   const { id } = await api.post("/v1/automations", { prompt: "Report", schedule: { at } });
   await eventually(async () => (await api.get(`/v1/automations/${id}/runs?status=completed`)).items[0]);
+  await (await startJob(api, ["A boat"])).ended();
+  telegram.attach(`${api.url}/v1/channels/telegram/inbound`);
+  await telegram.say({ from: "1", text: "Hello" });
+  await eventually(() => telegram.shown("1")[0]);
   return finished;
 }
 
@@ -92,7 +106,6 @@ try {
     JSON.stringify(listed, (key, value) => (/identity|stackTrace/i.test(key) ? undefined : value)),
   );
 } finally {
-  receiver.close();
   await perdure.close();
 }
 process.exit();

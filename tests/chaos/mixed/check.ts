@@ -80,12 +80,23 @@ function* checkBatch({ id, status, session, first, last }, requestsOf) {
   if (!first.every((job) => answering(job) < requestsOf(last)[0]?.at)) yield `batch ${id} ran a task too early`;
 }
 
+/** Telegram cannot tell a repeated send from a new one, so a sender that is cut off may show a message once more. */
+function* checkChat({ job, texts, from, to }, toolRuns, harms) {
+  const cuts = harms.filter((harm) => !harm.name.endsWith("API") && harm.to + 5000 > from && harm.from < to);
+  const shown = texts();
+  if (shown.at(-1) !== answerOf(job) || !shown.every((text) => answerOf(job).startsWith(text))) {
+    yield `${job.id} was shown as ${JSON.stringify(shown)}`;
+  }
+  if (shown.length > 1 + cuts.length) yield `${job.id} was answered ${shown.length} times`;
+  if (toolRuns.filter(({ tool }) => tool === "save").length > 1) yield `${job.id} ran twice`;
+}
+
 /** Gives a line for each thing that was lost, repeated, reordered or stuck. */
 export async function check({ notes, world, harms, readAfresh }) {
   const [requests, toolRuns] = [world.requests, world.toolRuns].map((seen) => Map.groupBy(seen, ({ id }) => id));
   const requestsOf = (job) => requests.get(job.id) ?? [];
   const isLate = (at) => harms.some(({ name, to }) => name === "freeze a worker" && at >= to && at < to + 3000);
-  const problems = notes.jobs.filter(({ turnId }) => !turnId).map(({ id }) => `${id} got no turn`);
+  const problems = notes.chats.flatMap((chat) => [...checkChat(chat, toolRuns.get(chat.job.id) ?? [], harms)]);
 
   for (const session of notes.sessions) {
     session.replay = await readAfresh(session);

@@ -1,15 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { runningProcess } from "../../../infra/embedded/process-record.ts";
+import { startTelegram } from "../../channels/mocks/telegram.ts";
 import { freePort } from "../../support/environment.ts";
 import { startPerdure } from "../../support/perdure.ts";
 
+export const firstChat = 100_000;
+
 /** API replicas and workers on embedded services, and the harm that can come to them. */
 export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
+  const telegram = await startTelegram("webhook");
+  const allow = Array.from({ length: 10_000 }, (_, index) => String(firstChat + index));
   const perdure = await startPerdure({
     embedded: true,
     worker: false,
     config: {
       routing: { priority: ["chat/mixed"], fallbacks: [] },
+      channels: { telegram: { ...telegram.config, allow } },
       limits: { modelAttempts: 10, requestsPerMinute: 1_000_000 },
     },
   });
@@ -19,6 +25,7 @@ export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
     api: await Promise.all(ports.map((port) => member(() => perdure.addApi({ PERDURE_PORT: String(port) })))),
     worker: await Promise.all(Array.from({ length: workers }, () => member(perdure.addWorker))),
   };
+  telegram.attach(`${pools.api[0].process.url}/v1/channels/telegram/inbound`);
   const harms = [];
 
   async function freeze({ process }, meanwhile) {
@@ -45,6 +52,7 @@ export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
 
   return {
     perdure,
+    telegram,
     urls: pools.api.map(({ process }) => process.url),
     workers: pools.worker,
     members: () => Object.values(pools).flat(),
@@ -63,6 +71,6 @@ export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
         }
       }
     },
-    [Symbol.asyncDispose]: perdure.close,
+    [Symbol.asyncDispose]: () => perdure.close().then(telegram.close),
   };
 }

@@ -5,12 +5,12 @@ import { createWorkload } from "./workload.ts";
 import { createWorld } from "./world.ts";
 
 /** Sets users, a model and tools around a cluster. `verdict` then lists what they saw go wrong. */
-export function prepareRun({ perdure, urls, harms }, seed, { failing } = {}) {
+export function prepareRun({ perdure, telegram, urls, harms }, seed, { failing } = {}) {
   const problems = [];
   const random = seeded(`${seed}/users`);
   const world = createWorld(perdure.mock, seeded(`${seed}/world`), { failing });
   const caller = createCaller(urls, seeded(`${seed}/caller`), problems);
-  const workload = createWorkload({ caller, random, temporal: perdure.temporal, problems });
+  const workload = createWorkload({ caller, telegram, random, temporal: perdure.temporal, problems });
 
   /** A stored message marks the end of the log. A task's session takes none, and has one turn. */
   async function readAfresh({ id, isTask }) {

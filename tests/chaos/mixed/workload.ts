@@ -1,13 +1,14 @@
 // What the users of a mixed run do. Each scene notes what was accepted and what was shown, for the checker.
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "../../support/wait.ts";
-import { plans, promptOf, steerText } from "./world.ts";
+import { firstChat } from "./cluster.ts";
+import { answerOf, plans, promptOf, steerText } from "./world.ts";
 
 const patienceMs = 180_000;
 const unasked = Object.keys(plans).filter((kind) => kind !== "approval");
 
-export function createWorkload({ caller, random, temporal, problems }) {
-  const notes = { jobs: [], sessions: [], batches: [], automations: [] };
+export function createWorkload({ caller, telegram, random, temporal, problems }) {
+  const notes = { jobs: [], sessions: [], batches: [], automations: [], chats: [] };
   let jobs = 0;
   const newJob = (kind) => notes.jobs[notes.jobs.push({ id: `j${jobs++}`, kind }) - 1];
   const until = (what, check) => eventually(check, what, patienceMs);
@@ -95,6 +96,17 @@ export function createWorkload({ caller, random, temporal, problems }) {
           await watch(job, batch.tasks[index], true);
         }
       }),
+
+    async channel() {
+      const from = String(firstChat + notes.chats.length);
+      const job = newJob(random.pick(unasked));
+      const chat = { job, texts: () => telegram.shown(from).map(({ text }) => text), from: Date.now() };
+      notes.chats.push(chat);
+      const { again } = await telegram.say({ from, text: promptOf(job) });
+      if (random.next() < 0.5) await again();
+      await until(`a reply to ${job.id}`, () => chat.texts().includes(answerOf(job)));
+      chat.to = Date.now();
+    },
 
     async automation() {
       const job = newJob(random.pick(unasked));

@@ -35,7 +35,8 @@ export function createWorld(mock, random, { failing = 0 } = {}) {
   const script = mock.script((request) => {
     script.requests.length = 0;
     const { id, kind, outputs, shown } = readRequest(request);
-    if (!id) return remark;
+    // A callback, or a steer that came after the answer.
+    if (!id || shown.startsWith(answerOf({ id }))) return remark;
     world.requests.push({ id, step: outputs.length, outputs, at: Date.now() });
     if (random.next() < failing) return refuses(random.pick([429, 500, 503]), "Try again.", { "retry-after": "1" });
     const tool = plans[kind][outputs.length];
@@ -49,7 +50,7 @@ export function createWorld(mock, random, { failing = 0 } = {}) {
     }
     const words = answerOf({ id })
       .slice(shown.length)
-      .match(/[^;]*;/g) ?? [remark];
+      .match(/[^;]*;/g);
     const pieces = words.flatMap((word) => [word, world.midAnswer]).slice(0, -1);
     return words.length > 2 && random.next() < failing ? [...pieces.slice(0, 3), breaksOff] : pieces;
   }, "mixed");
