@@ -1,0 +1,106 @@
+// Turns the OpenAPI document into calls: each route once, and each read again with every value of every filter.
+import { randomUUID } from "node:crypto";
+
+const filterValues = (ids, userId) => ({
+  sessionId: [ids.sessions],
+  turnId: [ids.turns],
+  roomId: [ids.rooms],
+  destinationId: [ids.webhooks],
+  userId: [userId],
+  newestFirst: [true],
+  unread: [true, false],
+  olderThan: ["1h", "300d"],
+  model: ["chat/default", "chat/unused"],
+  reason: ["rate_limit"],
+  by: ["user", "model"],
+  from: [new Date().toISOString().slice(0, 10)],
+  to: ["2001-01-01"],
+  entity: [ids.wiki],
+  name: [ids.wiki],
+  predicate: ["ships", "unused"],
+  at: [new Date().toISOString()],
+  sources: ["wiki"],
+  depth: [2],
+});
+
+const alwaysSent = (ids) => ({ limit: 10, q: "blue parcel", ref: `memory:${ids.memories}`, path: "note.txt" });
+
+function bodies(ids, userId, receiver) {
+  const hello = { role: "user", content: "Hello" };
+  const message = { role: "user", id: randomUUID(), parts: [{ type: "text", text: "Hello" }] };
+  const rpc = (method, params) => ({ jsonrpc: "2.0", id: 1, method, params });
+  return {
+    "/v1/chat": { content: "look" },
+    "/v1/sessions/{id}": { title: "Parcels" },
+    "/v1/sessions/{id}/messages": { content: "look" },
+    "/v1/sessions/{id}/rewind": { turnId: ids.turns, files: false },
+    "/v1/batches": { sessionId: ids.rooms, tasks: [{ key: "a", prompt: "Hello" }] },
+    "/v1/rooms/{id}": { members: [] },
+    "/v1/approvals/{id}": { decision: "allow" },
+    "/v1/admin/approvals/{id}": { decision: "allow" },
+    "/v1/approval-links/{token}": { decision: "allow" },
+    "/v1/embeddings": { model: "chat/default", input: "Hello" },
+    "/v1/chat/completions": { model: "main", messages: [hello] },
+    "/v1/responses": { model: "main", input: "Hello" },
+    "/v1/ai-sdk/chat": { id: randomUUID(), messages: [message] },
+    "/v1/ag-ui": { threadId: randomUUID(), runId: randomUUID(), messages: [{ id: randomUUID(), ...hello }] },
+    "/v1/mcp": rpc("tools/list", {}),
+    "/v1/a2a/{agent}": rpc("ListTasks", {}),
+    "/v1/workspaces/{id}/file": "Hello again",
+    "/v1/memories": { items: [{ text: "Parcels are weighed." }] },
+    "/v1/memories/{id}": { text: "The parcel is green." },
+    "/v1/collections/{collection}": { agents: ["main"] },
+    "/v1/collections/{collection}/documents/{name}": "Parcels leave at one.",
+    "/v1/learnings": { text: `Weigh parcel ${randomUUID()}.` },
+    "/v1/learnings/{id}": { text: `Wrap parcel ${randomUUID()}.` },
+    "/v1/learnings/{id}/review": { decision: "reject" },
+    "/v1/claims": { subject: ids.wiki, predicate: "weighs", object: "little" },
+    "/v1/wiki": { slug: randomUUID(), title: "Parcels", body: "Hello" },
+    "/v1/wiki/{slug}": { body: "Hello again" },
+    "/v1/persona/check-in": { time: "09:00" },
+    "/v1/automations": { prompt: "Hello", schedule: null },
+    "/v1/automations/{id}": { name: "Parcels" },
+    "/v1/webhooks": { url: receiver, events: ["notification.created"] },
+    "/v1/webhooks/{id}": { events: ["batch.ended"] },
+    "/v1/keys": { userId },
+    "/v1/tokens": { agent: "main" },
+  };
+}
+
+/** Reads come first, then changes, then deletes, parts before their whole. */
+export function callsOf({ paths }, ids, userId, receiver) {
+  const [values, sent, body] = [filterValues(ids, userId), alwaysSent(ids), bodies(ids, userId, receiver)];
+  const calls = Object.entries(paths).flatMap(([template, operations]) =>
+    Object.entries(operations).flatMap(([verb, { parameters = [], description, requestBody }]) => {
+      const method = verb.toUpperCase();
+      const path = template.replace(/(?<=([^/]+)\/)\{\w+\}/g, (_, kind) => ids[kind] ?? randomUUID());
+      const fields = parameters.filter((parameter) => parameter.in === "query");
+      const always = fields.filter(({ name }) => name in sent && !template.endsWith("/files"));
+      // A live check would call the model, which has nothing to do with size.
+      const filters = fields
+        .filter(({ name }) => method === "GET" && name !== "live")
+        .flatMap(({ name, schema }) => (schema.enum ?? values[name] ?? []).map((value) => [name, value]));
+      return [undefined, ...filters].map((filter) => ({
+        name: `${method} ${template}${filter ? `?${/Id$|^(at|name|entity)$/.test(filter[0]) ? filter[0] : filter.join("=")}` : ""}`,
+        method,
+        path: `${path}?${new URLSearchParams([...always.map(({ name }) => [name, sent[name]]), ...(filter ? [filter] : [])])}`,
+        body: requestBody && (body[template] ?? {}),
+        admin: description?.includes("admin key"),
+      }));
+    }),
+  );
+  const having = (...methods) => calls.filter(({ method }) => methods.includes(method));
+  return [...having("GET"), ...having("POST", "PUT", "PATCH"), ...having("DELETE").toReversed()];
+}
+
+export const commands = (ids) => [
+  ..."agents approvals automations batches channels cooldowns documents inbox keys learning memory".split(" "),
+  ..."models routing sessions skills usage users webhooks wiki".split(" "),
+  "webhooks deliveries",
+  "memory search parcel",
+  `sessions show ${ids.sessions}`,
+  `sessions turns ${ids.sessions}`,
+  `checkpoints ${ids.sessions}`,
+  `automations runs ${ids.automations}`,
+  "run Hello",
+];
