@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Wire } from "../api/client/index.ts";
 import type { Automation, AutomationRun } from "../schema/automation.ts";
 import { api, byId, type Unchecked } from "./connect.ts";
-import { print } from "./output.ts";
+import { newest, print } from "./output.ts";
 
 type Options = Record<string, string | undefined>;
 
@@ -72,7 +72,7 @@ export function addAutomationCommands(program: Command): void {
     .command("runs <id>")
     .description("print each run's due time, status, turn and reason, newest first")
     .action(async (id: string) => {
-      for await (const run of api().list("/v1/automations/{id}/runs", byId(id))) printRun(run);
+      for await (const run of newest(api().list("/v1/automations/{id}/runs", byId(id)))) printRun(run);
     });
   automations
     .command("delete <id>")

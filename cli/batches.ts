@@ -3,7 +3,7 @@ import type { Wire } from "../api/client/index.ts";
 import type { BatchSummary } from "../schema/batch.ts";
 import { api, byId, type Unchecked } from "./connect.ts";
 import { UsageError } from "./exit-codes.ts";
-import { globalOptions, note, print, printRow } from "./output.ts";
+import { globalOptions, newest, note, print, printRow } from "./output.ts";
 
 const tally = ({ counts }: Wire<BatchSummary>) =>
   Object.entries(counts)
@@ -31,7 +31,7 @@ export function addBatchCommands(program: Command): void {
     .description("print each batch's id, kind, status and tasks, newest first")
     .option("--status <status>", "running, completed, partial, failed or cancelled")
     .action(async ({ status }: { status?: Unchecked }) => {
-      for await (const batch of api().list("/v1/batches", { query: { status } })) printSummary(batch);
+      for await (const batch of newest(api().list("/v1/batches", { query: { status } }))) printSummary(batch);
     });
   batches
     .command("show <id>")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { api, byId } from "./connect.ts";
-import { globalOptions, inert, print, printEach, printJson } from "./output.ts";
+import { globalOptions, inert, newest, print, printEach, printJson } from "./output.ts";
 
 export function addInboxCommands(program: Command): void {
   const inbox = program.command("inbox").description("read what automations and agents have sent you");
@@ -9,7 +9,7 @@ export function addInboxCommands(program: Command): void {
     .description("print each notification's id, time, state, title and start, newest first")
     .option("--unread", "only those not yet read")
     .action(({ unread }: { unread?: true }) =>
-      printEach(api().list("/v1/notifications", { query: { unread: unread && "true" } }), (each) => [
+      printEach(newest(api().list("/v1/notifications", { query: { unread: unread && "true" } })), (each) => [
         each.id,
         each.createdAt,
         each.readAt ? "read" : "unread",

@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import type { Wire } from "../api/client/index.ts";
 import type { Learning } from "../schema/learning.ts";
 import { api, byId, type Unchecked } from "./connect.ts";
-import { print, printDownload } from "./output.ts";
+import { newest, print, printDownload } from "./output.ts";
 
 function printItem(item: Wire<Learning>): void {
   const quotes = item.evidence.map(({ quote }) => JSON.stringify(quote));
@@ -16,7 +16,7 @@ export function addLearningCommands(program: Command): void {
     .description("print each item's id, status, kind, reason, text and evidence")
     .option("--status <status>", "pending, active, rejected, superseded or expired")
     .action(async ({ status }: { status?: Unchecked }) => {
-      for await (const item of api().list("/v1/learnings", { query: { status } })) printItem(item);
+      for await (const item of newest(api().list("/v1/learnings", { query: { status } }))) printItem(item);
     });
   for (const decision of ["approve", "reject"] as const) {
     learning

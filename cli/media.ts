@@ -7,7 +7,7 @@ import type { AnswerOf, ItemOf } from "../api/client/types.ts";
 import { SetupError } from "../infra/settings.ts";
 import type { MediaOrder } from "../schema/media.ts";
 import { api, byId, patientApi } from "./connect.ts";
-import { globalOptions, note, print, printEach, printRow } from "./output.ts";
+import { globalOptions, newest, note, print, printEach, printRow } from "./output.ts";
 
 const filePath = "/v1/media/{id}";
 const jobPath = "/v1/media-jobs/{id}";
@@ -56,7 +56,7 @@ export function addMediaCommands(program: Command): void {
     .description("print each file's id, kind, name and tags")
     .option("-t, --tag <tag>", "only files with this tag")
     .action((words: string[], { tag }: { tag?: string }) =>
-      printEach(api().list("/v1/media", { query: { q: words.join(" "), tag } }), fileCells),
+      printEach(newest(api().list("/v1/media", { query: { q: words.join(" "), tag } })), fileCells),
     );
   media
     .command("generate [prompts...]")
@@ -103,7 +103,7 @@ export function addMediaCommands(program: Command): void {
     .command("jobs [id]")
     .description("print each job's id, status, progress and first prompt, or one job's items")
     .action(async (id?: string) =>
-      id ? printJob(await api().get(jobPath, byId(id))) : printEach(api().list("/v1/media-jobs"), jobCells),
+      id ? printJob(await api().get(jobPath, byId(id))) : printEach(newest(api().list("/v1/media-jobs")), jobCells),
     );
   media
     .command("cancel <id>")

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { api, byId } from "./connect.ts";
-import { print, printEach } from "./output.ts";
+import { newest, print, printEach } from "./output.ts";
 
 export async function printHits(words: string[], options: { limit: string; sources?: string }): Promise<void> {
   const { items } = await api().get("/v1/context/search", { query: { ...options, q: words.join(" ") } });
@@ -14,7 +14,7 @@ export function addMemoryCommands(program: Command): void {
   memory
     .command("list", { isDefault: true })
     .description("print each item's id, time and text, newest first")
-    .action(() => printEach(api().list("/v1/memories"), ({ id, occurredAt, text }) => [id, occurredAt, text]));
+    .action(() => printEach(newest(api().list("/v1/memories")), ({ id, occurredAt, text }) => [id, occurredAt, text]));
   memory
     .command("search <words...>")
     .description("print each hit's reference, title and text, best first")

@@ -25,6 +25,19 @@ export async function printEach<Item>(items: AsyncIterable<Item> | Item[], cells
   for await (const item of items) print(item, ...cellsOf(item));
 }
 
+const shownOnTerminal = 100;
+
+/** Of a list that is newest first and has no end in sight, a terminal gets the start. A pipe or a file gets all. */
+export async function* newest<Item>(items: AsyncIterable<Item>): AsyncIterable<Item> {
+  let count = 0;
+  for await (const item of items) {
+    if (process.stdout.isTTY && ++count > shownOnTerminal) {
+      return note(`These are the newest ${shownOnTerminal}. For all of them, pipe this command, such as into less.`);
+    }
+    yield item;
+  }
+}
+
 /** A JSON document of any size. */
 export async function printDownload({ body }: Response): Promise<void> {
   const text = Readable.from(body!.pipeThrough(new TextDecoderStream()));

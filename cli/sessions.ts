@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import { addForkCommand } from "./checkpoints.ts";
 import { api, byId } from "./connect.ts";
-import { globalOptions, inert, note, print, printDownload, printEach, printJson } from "./output.ts";
+import { globalOptions, inert, newest, note, print, printDownload, printEach, printJson } from "./output.ts";
 import { describeCall } from "./show-event.ts";
 
 async function show(id: string): Promise<void> {
@@ -15,8 +15,8 @@ async function show(id: string): Promise<void> {
 }
 
 async function cancel(id: string): Promise<void> {
-  const turns = await Array.fromAsync(api().list("/v1/sessions/{id}/turns", byId(id)));
-  const open = turns.filter(({ endedAt }) => !endedAt);
+  const { turns } = await api().get("/v1/sessions/{id}/transcript", { ...byId(id), query: { limit: 1 } });
+  const open = turns.filter(({ status }) => ["queued", "running", "waiting"].includes(status));
   if (open.length === 0) note("No turn is open.");
   // The queue goes first, or its next turn would start.
   for (const turn of open.toReversed()) {
@@ -31,7 +31,7 @@ export function addSessionCommands(program: Command): void {
     .command("list", { isDefault: true })
     .description("print each session's id, last change, agent and title, newest first")
     .action(() =>
-      printEach(api().list("/v1/sessions"), ({ id, updatedAt, agent, title }) => [id, updatedAt, agent, title]),
+      printEach(newest(api().list("/v1/sessions")), ({ id, updatedAt, agent, title }) => [id, updatedAt, agent, title]),
     );
   sessions.command("show <id>").description("print the conversation").action(show);
   sessions

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { api, byId, type Unchecked } from "./connect.ts";
-import { print, printEach } from "./output.ts";
+import { newest, print, printEach } from "./output.ts";
 
 export function addWebhookCommands(program: Command): void {
   const webhooks = program.command("webhooks").description("have events posted to a URL");
@@ -35,7 +35,7 @@ export function addWebhookCommands(program: Command): void {
     .description("print each delivery's id, event, status, attempts and error, newest first")
     .option("--status <status>", "pending, delivered or failed")
     .action((destinationId: string | undefined, { status }: { status?: Unchecked }) =>
-      printEach(api().list("/v1/deliveries", { query: { destinationId, status } }), (each) => [
+      printEach(newest(api().list("/v1/deliveries", { query: { destinationId, status } })), (each) => [
         each.id,
         each.type,
         each.status,

@@ -66,4 +66,4 @@ export const forget = (db: Db, owner: Owner, condition: Query, also: Also = {}):
 /** Notes stay in the ledger for a week after they expire. */
 export const deleteOldNotes = (sql: Sql): Query => sql`
   with gone as (delete from learnings where kind = 'note' and expires_at < now() - interval '7 days' returning id)
-  delete from context_items where id in (select id from gone)`;
+  delete from context_items where id = any (array(select id from gone))`;

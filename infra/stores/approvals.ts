@@ -1,12 +1,13 @@
 // Whatever a tool call waits for from outside: a decision on it or on a plan, an answer, or a client's result.
-import type { Approval, ApprovalKind, ApprovalRequest } from "../../schema/approval.ts";
+import { type Approval, type ApprovalKind, type ApprovalRequest, approvalStatus } from "../../schema/approval.ts";
 import type { AuditEntry } from "../../schema/audit.ts";
 import type { Page } from "../../schema/common.ts";
 import { found } from "../../schema/refusal.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
-import { matching, one, paged, type Scope, type Filter, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { matching, one, type Scope, type Filter, visible } from "./scope.ts";
 import { changeTurn, type TurnState } from "./turn-state.ts";
 
 const approvals = (sql: Sql, scope: Scope) => sql`
@@ -25,8 +26,11 @@ export function listApprovals(
   const ofKind = query.kind ? sql`and kind = ${query.kind}` : sql``;
   const ofApprover = query.approver ? sql`and approver = ${query.approver}` : sql``;
   const { sessionId: id, ...rest } = query;
-  const inTree = id ? sql`and session_id in (select id from sessions where id = ${id} or parent_id = ${id})` : sql``;
-  return paged(sql, sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind} ${ofApprover}`, query);
+  const inTree = id
+    ? sql`and session_id = any (array(select id from sessions where parent_id = ${id}) || ${id}::uuid)`
+    : sql``;
+  const rows = sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind} ${ofApprover}`;
+  return pagedInSight(sql, scope, rows, query, { statuses: approvalStatus.options });
 }
 
 /** The columns that the API never shows. */

@@ -1,7 +1,8 @@
 import type { AuditEntry } from "../../schema/audit.ts";
 import type { Page } from "../../schema/common.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
-import { type Filter, matching, paged, type Scope, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { type Filter, matching, type Scope, visible } from "./scope.ts";
 
 export interface Grounds {
   source: AuditEntry["source"];
@@ -24,6 +25,8 @@ export const auditSetting = (
 
 /** An approval keeps the input that was asked about, and the journal the one that ran. */
 export function listAudit(sql: Sql, scope: Scope, query: Filter & { userId?: string }): Promise<Page<AuditEntry>> {
+  // A turn's entries are found by its session, and have none once that is deleted.
+  const ofTurn = sql`and (session_id = (select session_id from turns where id = ${query.turnId ?? null}) or session_id is null)`;
   const rows = sql`
     select ordinal, user_id, session_id, turn_id, call_id, approval_id, name, fingerprint, decision, source,
       decided_by, reason, created_at, coalesce(
@@ -31,6 +34,6 @@ export function listAudit(sql: Sql, scope: Scope, query: Filter & { userId?: str
           from approvals where id = l.approval_id),
         (select input from tool_calls where id = l.call_id)) as input
     from audit_log l where ${visible(sql, scope, "l.session_id")} ${matching(sql, query)}
-      ${query.userId ? sql`and user_id = ${query.userId}` : sql``}`;
-  return paged(sql, rows, query);
+      ${query.turnId ? ofTurn : sql``} ${query.userId ? sql`and user_id = ${query.userId}` : sql``}`;
+  return pagedInSight(sql, scope, rows, query);
 }

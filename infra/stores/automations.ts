@@ -57,15 +57,21 @@ export const unfinishedRuns = (sql: Sql, automationId: string): Query<Unfinished
   select id, trigger, due_at, payload, turn_id from automation_runs
   where automation_id = ${automationId} and (ended_at is null or lingers) order by ordinal`;
 
-const runs = (sql: Sql, automationId: string) => sql`
+const runs = (sql: Sql, automationId: string, condition: Query = sql`true`) => sql`
   select * from (
     select r.ordinal, r.id, trigger, due_at, case when r.ended_at is null then coalesce(t.status, r.status) else r.status end
       as status, reason, silent, turn_id, t.session_id, r.ended_at
-    from automation_runs r left join turns t on t.id = r.turn_id where automation_id = ${automationId}
+    from automation_runs r left join turns t on t.id = r.turn_id where automation_id = ${automationId} and ${condition}
   ) runs where true`;
 
-export const listRuns = (sql: Sql, automationId: string, query: Filter): Promise<Page<AutomationRun>> =>
-  paged(sql, sql`${runs(sql, automationId)} ${matching(sql, query)}`, query, "newest first");
+export function listRuns(sql: Sql, automationId: string, query: Filter): Promise<Page<AutomationRun>> {
+  // An open run shows its turn's status, which no index of runs holds.
+  const parts = query.status
+    ? [sql`r.ended_at is null`, sql`r.ended_at is not null and r.status = ${query.status}`]
+    : [sql`true`];
+  const rows = parts.map((part) => sql`${runs(sql, automationId, part)} ${matching(sql, query)}`);
+  return paged(sql, rows, query, "newest first");
+}
 
 export const getRun = async (sql: Sql, automationId: string, id: string): Promise<AutomationRun> =>
   (await one<AutomationRun>(sql`${runs(sql, automationId)} and id = ${id}`))!;

@@ -4,7 +4,8 @@ import { found } from "../../schema/refusal.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
 import { turnsTopic } from "../postgres/wakeups.ts";
-import { type Filter, matching, one, paged, type Scope, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { type Filter, matching, one, type Scope, visible } from "./scope.ts";
 
 export type BatchRow = Omit<BatchSummary, "workflowId" | "temporalUrl">;
 
@@ -18,7 +19,7 @@ export const getBatch = async (sql: Sql, scope: Scope, id: string): Promise<Batc
   found(await one<BatchRow>(sql`${batches(sql, scope)} and id = ${id}`), "batch", id);
 
 export const listBatches = (sql: Sql, scope: Scope, query: Filter): Promise<Page<BatchRow>> =>
-  paged(sql, sql`${batches(sql, scope)} ${matching(sql, query)}`, query, "newest first");
+  pagedInSight(sql, scope, sql`${batches(sql, scope)} ${matching(sql, query)}`, query, { order: "newest first" });
 
 /** For a batch that the caller is known to see. */
 export const batchTasks = (sql: Sql, batchId: string): Query<Task> => sql`

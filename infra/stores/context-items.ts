@@ -116,7 +116,7 @@ export async function neighbours(sql: Sql, viewer: Viewer, { id, source }: Conte
   const [sides] = await sql<{ previous: string | null; next: string | null }[]>`
     select ${beside(sql`ordinal < item.ordinal order by ordinal desc`)} as previous,
       ${beside(sql`ordinal > item.ordinal order by ordinal`)} as next
-    from context_items item where id = ${id}`;
+    from context_items item where id = ${id} and thread is not null`;
   return sides ?? { previous: null, next: null };
 }
 

@@ -38,20 +38,31 @@ export const versionsInUse = (sql: Sql, workspaceId: string): Query<{ version: s
   from file_changes, json_array_elements(changes) change, unnest(array[change ->> 1, change ->> 2]) version
   where workspace_id = ${workspaceId} and version is not null`;
 
-type Row = Pick<Checkpoint, "turnId" | "current" | "createdAt"> & { parts: Part[] | null; paths: string[] };
+type Row = Pick<Checkpoint, "turnId" | "createdAt"> & {
+  id: string;
+  depth: number;
+  parts: Part[] | null;
+  paths: string[];
+};
 
 /** The turns that the session can be rewound to or forked at, oldest first. */
 export async function listCheckpoints(sql: Sql, sessionId: string, query: PageQuery): Promise<Page<Checkpoint>> {
   const rows = sql`
-    select first.ordinal, turn_id, created_at, case role when 'user' then parts end as parts,
-      id in (select id from chain(${sessionId})) as current,
+    select ordinal, id, depth, turn_id, created_at, case role when 'user' then parts end as parts,
       array(select distinct change ->> 0 from file_changes f, json_array_elements(changes) change
         where f.session_id = ${sessionId} and f.turn_id = first.turn_id) as paths
-    from (select distinct on (turn_id) * from messages
-      where session_id = ${sessionId} and turn_id is not null and depth is not null order by turn_id, depth) first`;
+    from messages first where session_id = ${sessionId} and turn_id is not null and depth is not null
+      and turn_id is distinct from (select turn_id from messages where id = first.parent_id)`;
   const { items, nextCursor } = await paged<Row>(sql, rows, query);
-  const present = ({ parts, paths, ...row }: Row): Checkpoint => ({
-    ...row,
+  const depths = items.map(({ depth }) => depth);
+  const onChain = await sql<{ id: string }[]>`
+    select id from chain_between(${sessionId}, ${Math.min(...depths, 2 ** 31)}, ${Math.max(...depths, 0)})
+    where id = any (${items.map(({ id }) => id)}::uuid[])`;
+  const current = new Set(onChain.map(({ id }) => id));
+  const present = ({ id, turnId, createdAt, parts, paths }: Row): Checkpoint => ({
+    turnId,
+    createdAt,
+    current: current.has(id),
     text: textOf(parts ?? [])
       .slice(0, 200)
       .toWellFormed(),

@@ -29,9 +29,11 @@ export async function listMessages(
   sessionId: string,
   query: PageQuery,
 ): Promise<Page<Message>> {
+  const after = query.cursor ?? 0;
   const rows = sql`
     select * from (
-      select depth::bigint as ordinal, ${messageColumns(sql)} from chain(${sessionId})
+      select depth::bigint as ordinal, ${messageColumns(sql)}
+      from chain_between(${sessionId}, ${after}::bigint + 1, ${after}::bigint + ${query.limit + 1})
       union all
       select ordinal + ${afterChain}, ${messageColumns(sql)} from messages where session_id = ${sessionId} and pending
     ) m where ${visible(sql, scope, "m.session_id")}`;

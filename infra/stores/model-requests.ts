@@ -2,7 +2,8 @@ import type { Page } from "../../schema/common.ts";
 import type { Usage } from "../../schema/turn.ts";
 import type { LoggedRequest } from "../../schema/usage.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
-import { type Filter, matching, paged, type Scope, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { type Filter, matching, type Scope, visible } from "./scope.ts";
 import type { StepAttempt } from "./steps.ts";
 
 export interface NewRequest {
@@ -88,9 +89,10 @@ export function listRequests(
         when writer is null then created_at + deadline_ms * interval '1 ms' > now()
         else exists (select from sessions s where s.id = r.session_id and s.writer = r.writer) end as running) state
       where ${visible(sql, scope, "r.session_id")}
+        ${reason && reason !== "interrupted" ? sql`and r.reason = ${reason}` : sql``}
     ) requests where true ${matching(sql, filter)}
       ${userId ? sql`and user_id = ${userId}` : sql``}
       ${model ? sql`and model = ${model}` : sql``}
       ${reason ? sql`and reason = ${reason}` : sql``}`;
-  return paged(sql, rows, filter);
+  return pagedInSight(sql, scope, rows, filter);
 }

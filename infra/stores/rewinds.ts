@@ -73,8 +73,8 @@ export async function forkSession(
   const id = randomUUID();
   const head = turnId
     ? sql`select head_id from turn_point(${sessionId}, ${turnId}, ${at!})`
-    : sql`select id from chain(${sessionId}) m where not exists (select from turns where id = m.turn_id and active)
-        order by depth desc limit 1`;
+    : sql`select id from chain(${sessionId}) m where not exists (select from turns where id = m.turn_id and active offset 0)
+        limit 1`;
   await changeSession(db, { sessionId }, [sql`select fork_session(${sessionId}, ${id}, (${head}), ${title ?? null})`]);
   return id;
 }

@@ -5,6 +5,7 @@ import type { Room, RoomChange } from "../../schema/room.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { wakeStopped } from "./batch-control.ts";
+import { ownAndJoined } from "./in-sight.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 import { cancelTurn } from "./turn-control.ts";
 
@@ -17,7 +18,7 @@ export const getRoom = async (sql: Sql, scope: Scope, id: string): Promise<Room>
   found(await one<Room>(sql`${rooms(sql, scope)} and id = ${id}`), "room", id);
 
 export const listRooms = (sql: Sql, scope: Scope, query: PageQuery): Promise<Page<Room>> =>
-  paged(sql, rooms(sql, scope), query, "newest first");
+  paged(sql, ownAndJoined(sql, scope, rooms(sql, scope)), query, "newest first");
 
 /** Replaces the lists that are given. A member need not have used Perdure yet. */
 export const setCompany = (sql: Sql, id: string, { members, specialists }: RoomChange): Query[] => [

@@ -40,7 +40,7 @@ export const insertDecision = (sql: Sql, decision: NewDecision): Query => sql`
 
 const withOutcomes = (sql: Sql) => sql`
   select d.*, t.status, o.*, round(extract(epoch from t.ended_at - t.started_at) * 1000)::float8 as duration_ms
-  from route_decisions d join turns t on t.id = d.turn_id, lateral (
+  from route_decisions d join turns t on t.id = d.turn_id and t.session_id = d.session_id, lateral (
     select count(*) as attempts, count(*) filter (where ${isFailure(sql)}) as failures, sum(cost_usd) as cost_usd,
       (array_agg(r.model order by r.ordinal))[1] as ran,
       (array_agg(r.model order by r.ordinal desc) filter (where r.reason is null))[1] as answered

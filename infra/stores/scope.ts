@@ -7,26 +7,25 @@ export type Scope = { userId: string; token?: Pin } | "everyone";
 type Pin = { agent: string; withTasks?: boolean };
 
 /** A token sees its user's own sessions with its agent, and no room. */
-const pinned = (sql: Sql, userId: string, { agent, withTasks }: Pin, column: string): Query => sql`exists (
-  select from sessions one join sessions root on root.id = ${withTasks ? sql`coalesce(one.parent_id, one.id)` : sql`one.id`}
-  where one.id = ${sql(column)} and root.user_id = ${userId} and root.agent = ${agent}
-    and root.parent_id is null and root.specialists is null)`;
+const pinned = (sql: Sql, userId: string, { agent, withTasks }: Pin, column: string): Query => sql`(
+  select root.user_id = ${userId} and root.agent = ${agent} and root.parent_id is null and root.specialists is null
+  from sessions one join sessions root on root.id = ${withTasks ? sql`coalesce(one.parent_id, one.id)` : sql`one.id`}
+  where one.id = ${sql(column)})`;
 
 /**
  * The one rule of visibility, as a condition on a column that holds a session's id:
  * a user sees the sessions that they own or are a member of, what is in them, and their tasks' sessions.
+ * It is a lookup for each row and no join, which Postgres might begin by reading all of the user's sessions.
+ * So it finds nothing by itself: a list across sessions needs in-sight.ts.
  */
 export const visible = (sql: Sql, scope: Scope, column: string): Query =>
   scope === "everyone"
     ? sql`true`
     : scope.token
       ? pinned(sql, scope.userId, scope.token, column)
-      : sql`exists (select from (
-        select id from sessions where user_id = ${scope.userId}
-        union all select session_id from session_members where user_id = ${scope.userId}
-        union all select task.id from session_members m join sessions task on task.parent_id = m.session_id
-          where m.user_id = ${scope.userId}
-      ) mine where mine.id = ${sql(column)})`;
+      : sql`(select seen.user_id = ${scope.userId} or exists (
+          select from session_members m where m.session_id in (seen.id, seen.parent_id) and m.user_id = ${scope.userId})
+        from sessions seen where seen.id = ${sql(column)})`;
 
 /** Rolls the transaction back with a 404 unless the session is visible. */
 export const requireSession = (sql: Sql, scope: Scope, sessionId: string): Query => sql`
@@ -49,18 +48,31 @@ export const matching = (sql: Sql, { sessionId, turnId, status, olderThan }: Fil
   ${status ? sql`and status = ${status}` : sql``}
   ${olderThan ? sql`and created_at < ${new Date(Math.max(Date.now() - olderThan, 0))}` : sql``}`;
 
-/** One page of a query whose rows have an `ordinal`. */
+export type Order = "oldest first" | "newest first";
+export type Paging = PageQuery & { newestFirst?: boolean };
+
+/** Rows of a list. A function can cut the queries that it is made of to a page each. */
+export type Part = Query | ((pageOf: (rows: Query) => Query) => Query);
+
+/** One page of a query whose rows have an `ordinal`, or of several that share no row, each read by its own index. */
 export async function paged<Item extends object>(
   sql: Sql,
-  rows: Query,
-  { limit, cursor, newestFirst }: PageQuery & { newestFirst?: boolean },
-  order: "oldest first" | "newest first" = newestFirst ? "newest first" : "oldest first",
+  rows: Query | Part[],
+  { limit, cursor, newestFirst }: Paging,
+  order: Order = newestFirst ? "newest first" : "oldest first",
 ): Promise<Page<Item>> {
-  const rest =
+  const [rest, first] =
     order === "oldest first"
-      ? sql`ordinal > ${cursor ?? 0} order by ordinal`
-      : sql`ordinal < ${cursor ?? Number.MAX_SAFE_INTEGER} order by ordinal desc`;
-  const found = await sql<{ ordinal: number }[]>`select * from (${rows}) listed where ${rest} limit ${limit + 1}`;
+      ? [sql`ordinal > ${cursor ?? 0}`, sql`order by ordinal limit ${limit + 1}`]
+      : [sql`ordinal < ${cursor ?? Number.MAX_SAFE_INTEGER}`, sql`order by ordinal desc limit ${limit + 1}`];
+  const pageOf = (part: Query) => sql`(select * from (${part}) listed where ${rest} ${first})`;
+  const pages = [rows].flat().map((part) => pageOf(typeof part === "function" ? part(pageOf) : part));
+  const [, found] = await sql.batch([
+    // The right index depends on the values: one user has ten rows and another a million.
+    sql`select set_config('plan_cache_mode', 'force_custom_plan', true)`,
+    sql<{ ordinal: number }[]>`
+      select * from (${pages.reduce((all, page) => sql`${all} union all ${page}`)}) pages ${first}`,
+  ]);
   return {
     items: found.slice(0, limit).map(withoutOrdinal<Item>),
     nextCursor: found.length > limit ? String(found[limit - 1]!.ordinal) : null,

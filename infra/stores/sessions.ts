@@ -5,6 +5,7 @@ import { json, type Query, type Sql } from "../postgres/connect.ts";
 import { changeSession, type Db } from "../postgres/db.ts";
 import { liveTree, wakeTree } from "./batch-control.ts";
 import { ensureUser } from "./keys.ts";
+import { ownAndJoined } from "./in-sight.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 import { chooseWorkspace } from "./workspaces.ts";
 
@@ -31,19 +32,11 @@ export function insertSession(sql: Sql, id: string, userId: string, fields: NewS
 export const getSession = async (sql: Sql, scope: Scope, id: string): Promise<Session> =>
   found(await one<Session>(sql`${sessions(sql, scope)} and id = ${id}`), "session", id);
 
-/** The user's own sessions are read apart from their rooms, so that a page is a short walk along an index. */
-export function listSessions(sql: Sql, scope: Exclude<Scope, "everyone">, query: SessionQuery): Promise<Page<Session>> {
+export function listSessions(sql: Sql, scope: Scope, query: SessionQuery): Promise<Page<Session>> {
   const ordinal = query.order === "active" ? "recency" : "ordinal";
-  const titled = () => (query.q ? sql`and strpos(lower(coalesce(title, auto_title)), lower(${query.q})) > 0` : sql``);
-  const listed = () =>
-    sql`${sessions(sql, scope.token ? scope : "everyone", ordinal)} and parent_id is null ${titled()}`;
-  const { userId } = scope;
-  const rows = sql`
-    (${listed()} and user_id = ${userId}
-      and s.${sql(ordinal)} < ${query.cursor ?? Number.MAX_SAFE_INTEGER} order by 1 desc limit ${query.limit + 1})
-    union all ${listed()} and user_id <> ${userId}
-      and id = any (array(select session_id from session_members where user_id = ${userId}))`;
-  return paged(sql, rows, query, "newest first");
+  const titled = query.q ? sql`and strpos(lower(coalesce(title, auto_title)), lower(${query.q})) > 0` : sql``;
+  const rows = sql`${sessions(sql, scope, ordinal)} and parent_id is null ${titled}`;
+  return paged(sql, ownAndJoined(sql, scope, rows), query, "newest first");
 }
 
 /** Members talk in a session, and only its owner changes or deletes it. */

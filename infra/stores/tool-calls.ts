@@ -3,10 +3,11 @@ import type { Approval } from "../../schema/approval.ts";
 import type { Page } from "../../schema/common.ts";
 import type { FilePart, NewFile } from "../../schema/file.ts";
 import type { CallResultStatus } from "../../schema/message.ts";
-import type { ToolCall } from "../../schema/turn.ts";
+import { type ToolCall, toolCall } from "../../schema/turn.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
-import { matching, paged, type Scope, type Filter, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { matching, type Scope, type Filter, visible } from "./scope.ts";
 
 export type NewCall = Pick<ToolCall, "id" | "name" | "input" | "risk" | "idempotent"> & {
   /** The same for the same tool and input. */
@@ -72,5 +73,5 @@ export function listToolCalls(sql: Sql, scope: Scope, query: Filter): Promise<Pa
     select ordinal, id, session_id, turn_id, user_id, step, name, input, risk, idempotent, status, output, blob_id,
       created_at, started_at, finished_at
     from tool_calls c where ${visible(sql, scope, "c.session_id")} ${matching(sql, query)}`;
-  return paged(sql, rows, query);
+  return pagedInSight(sql, scope, rows, query, { statuses: toolCall.shape.status.options });
 }

@@ -1,7 +1,8 @@
 import type { Page, PageQuery } from "../../schema/common.ts";
 import type { TurnRef } from "../../schema/workflow.ts";
 import type { Sql } from "../postgres/connect.ts";
-import { paged, type Scope, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { type Scope, visible } from "./scope.ts";
 
 /** The text that a turn has shown so far, and the event at which that ends. It reads back only to the turn's start. */
 export async function shownSoFar(sql: Sql, { sessionId, turnId }: TurnRef) {
@@ -24,7 +25,9 @@ interface AgentTurns extends PageQuery {
   changedAfter?: Date;
 }
 
-/** The ids of an agent's turns, newest first, without those of tasks. */
+const maxCounted = 1000;
+
+/** The ids of an agent's turns, newest first, without those of tasks. The total stops at `maxCounted`. */
 export async function listAgentTurns(
   sql: Sql,
   scope: Scope,
@@ -32,15 +35,15 @@ export async function listAgentTurns(
 ): Promise<Page<{ id: string }> & { total: number }> {
   const { agent, sessionId, statuses, changedAfter } = query;
   const status = sql`case when status = 'waiting' and waiting_for in ('approval', 'answer') then 'asking' else status end`;
-  const rows = () => sql`
-    select t.ordinal, t.id from turns t join sessions s on s.id = t.session_id
-    where ${visible(sql, scope, "t.session_id")} and t.agent = ${agent} and s.parent_id is null
+  const rows = sql`
+    select ordinal, id, user_id, session_id from turns t
+    where ${visible(sql, scope, "t.session_id")} and t.agent = ${agent}
+      and (select parent_id is null from sessions where id = t.session_id)
       ${sessionId ? sql`and t.session_id = ${sessionId}` : sql``}
       ${statuses ? sql`and ${status} = any(${statuses})` : sql``}
       ${changedAfter ? sql`and coalesce(ended_at, started_at, t.created_at) >= ${changedAfter}` : sql``}`;
-  const [page, [count]] = await Promise.all([
-    paged<{ id: string }>(sql, rows(), query, "newest first"),
-    sql<{ total: number }[]>`select count(*)::int as total from (${rows()}) listed`,
-  ]);
-  return { ...page, total: count!.total };
+  const list = (page: PageQuery) =>
+    pagedInSight<{ id: string }>(sql, scope, rows, { ...page, sessionId }, { order: "newest first" });
+  const [page, counted] = await Promise.all([list(query), list({ limit: maxCounted })]);
+  return { ...page, total: counted.items.length };
 }

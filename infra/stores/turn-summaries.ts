@@ -32,6 +32,10 @@ export function listWaits(sql: Sql, { id, sessionId }: TurnRow, query: PageQuery
       )) as ended_at
     from events e, cast(data ->> 'until' as timestamptz) until
     where session_id = ${sessionId} and turn_id = ${id} and type = 'turn.waiting'
-      and sequence > (select coalesce(min(after_event), 0) from steps where turn_id = ${id})`;
+      and sequence > (select coalesce(min(after_event), 0) from steps where turn_id = ${id})
+      and sequence < coalesce((
+        select sequence from events where session_id = ${sessionId} and turn_id = ${id} and type = 'turn.ended'
+          and sequence > (select coalesce(max(after_event), 0) from steps where turn_id = ${id})
+        order by sequence limit 1), ${Number.MAX_SAFE_INTEGER})`;
   return paged(sql, rows, query);
 }

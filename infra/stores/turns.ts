@@ -1,10 +1,11 @@
 import type { Page } from "../../schema/common.ts";
 import { found } from "../../schema/refusal.ts";
-import { hasEnded, type Turn } from "../../schema/turn.ts";
+import { hasEnded, type Turn, turnStatus } from "../../schema/turn.ts";
 import type { Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
 import { turnsTopic } from "../postgres/wakeups.ts";
-import { matching, one, paged, type Scope, type Filter, visible } from "./scope.ts";
+import { pagedInSight } from "./in-sight.ts";
+import { matching, one, type Scope, type Filter, visible } from "./scope.ts";
 import { turnOutput } from "./turn-output.ts";
 
 export type TurnRow = Omit<Turn, "workflowId" | "temporalUrl">;
@@ -20,7 +21,7 @@ export const getTurn = async (sql: Sql, scope: Scope, id: string): Promise<TurnR
   found(await one<TurnRow>(sql`${turns(sql, scope)} and id = ${id}`), "turn", id);
 
 export const listTurns = (sql: Sql, scope: Scope, query: Filter): Promise<Page<TurnRow>> =>
-  paged(sql, sql`${turns(sql, scope)} ${matching(sql, query)}`, query);
+  pagedInSight(sql, scope, sql`${turns(sql, scope)} ${matching(sql, query)}`, query, { statuses: turnStatus.options });
 
 /** The turn as soon as it has ended, or as it stands when the signal aborts. */
 export async function awaitTurn({ sql, wakeups }: Db, scope: Scope, id: string, signal: AbortSignal): Promise<TurnRow> {

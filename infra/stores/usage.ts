@@ -58,7 +58,7 @@ export function listUsage(sql: Sql, query: UsageQuery & PageQuery & { userId?: s
         round(sum(cache_read_tokens) / nullif(sum(input_tokens), 0), 4)::float8 as cache_hit_rate,
         round(sum(cost_usd)::numeric, 9)::float8 as cost_usd
       from usage_totals where ${owners}
-        ${from ? sql`and day::text >= ${from}` : sql``} ${to ? sql`and day::text <= ${to}` : sql``}
+        ${from ? sql`and day >= ${from}::text::date` : sql``} ${to ? sql`and day <= ${to}::text::date` : sql``}
         ${model ? sql`and model = ${model}` : sql``}
       group by 1, 2, 3) totals`;
   return paged(sql, rows, query);

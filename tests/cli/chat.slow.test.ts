@@ -19,8 +19,8 @@ const tmux = (...args) =>
 after(() => tmux("kill-server"));
 after(perdure.close);
 
-function terminal(name, args) {
-  const command = `'${process.execPath}' '${join(import.meta.dirname, "../../cli/main.ts")}' chat ${args}`;
+function terminal(name, args, subcommand = "chat") {
+  const command = `'${process.execPath}' '${join(import.meta.dirname, "../../cli/main.ts")}' ${subcommand} ${args}`;
   tmux("new-session", "-d", "-s", name, "-x", "80", "-y", "24", "sh", "-c", `${command}; echo "exit $?"; read line`);
   const text = () => tmux("capture-pane", "-p", "-J", "-S", "-", "-t", name).replace(/ +$/gm, "");
   return {
@@ -93,4 +93,15 @@ test("chat resumes in mid-answer and at an open approval, and shows nothing twic
   assert.match(toolOutputs(session.requests[2])[0], /Too late/);
   await again.shows(/Kept.\n>\n/);
   assert.equal(again.text().match(/Half/g).length, 1);
+});
+
+test("a terminal gets the newest 100 of a long list, and a pipe gets all", async () => {
+  const items = Array.from({ length: 120 }, (_, index) => ({ text: `Parcel ${index}` }));
+  await perdure.api.post("/v1/memories", { items });
+  const list = terminal("list", "list", "memory");
+  await list.shows(/These are the newest 100[^]*exit 0/);
+  assert.equal(list.text().match(/Parcel \d+/g).length, 100);
+  const piped = perdure.cli(["memory", "list"]);
+  await piped.exited;
+  assert.equal(piped.stdout.match(/Parcel \d+/g).length, 120);
 });

@@ -213,8 +213,8 @@ create table approvals (
   expires_at timestamptz not null
 );
 create unique index on approvals (call_id, kind, approver);
-create index on approvals (session_id);
-create index on approvals (turn_id) where status = 'pending';
+create index on approvals (session_id, ordinal);
+create index on approvals (turn_id);
 create index on approvals (status, ordinal);
 
 create table blobs (

@@ -94,15 +94,10 @@ begin
   update sessions set head_id = (select id from added) where id = p_session;
 end $$;
 
--- The session's messages from its head back to, and without, p_known. All of them when it is not on the chain.
-create function chain(p_session uuid, p_known uuid default null) returns setof messages language plpgsql stable as $$
-declare
-  v_next uuid := (select head_id from sessions where id = p_session);
-  v_message messages;
-begin
-  while v_next is not null and v_next is distinct from p_known loop
-    select * into v_message from messages where id = v_next;
-    return next v_message;
-    v_next := v_message.parent_id;
-  end loop;
-end $$;
+-- The session's messages from its head back. The walk stops when a `limit` is reached, unless an `order by` is in between.
+create function chain(p_session uuid) returns setof messages language sql stable as $$
+  with recursive line as (
+    select * from messages where id = (select head_id from sessions where id = p_session)
+    union all select parent.* from line, lateral (select * from messages where id = line.parent_id offset 0) parent
+  ) select * from line
+$$;

@@ -146,7 +146,7 @@ create function chat_excerpt(p_session uuid, p_except uuid) returns text languag
       lateral (select string_agg(part ->> 'text', '') as words from json_array_elements(parts) part
         where part ->> 'type' = 'text') said
     where (role = 'assistant' or author is not null) and words <> '' and id is distinct from p_except
-    order by depth desc limit 10) latest
+    limit 10) latest
 $$;
 
 create function refuse_more_batches(p_user text, p_limit int) returns void language plpgsql as $$

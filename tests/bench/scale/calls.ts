@@ -21,9 +21,16 @@ const filterValues = (ids, userId) => ({
   at: [new Date().toISOString()],
   sources: ["wiki"],
   depth: [2],
+  tag: ["parcel", "unused"],
 });
 
-const alwaysSent = (ids) => ({ limit: 10, q: "blue parcel", ref: `memory:${ids.memories}`, path: "note.txt" });
+const alwaysSent = (ids) => ({
+  limit: 10,
+  q: "blue parcel",
+  ref: `memory:${ids.memories}`,
+  path: "note.txt",
+  name: "Parcel",
+});
 
 function bodies(ids, userId, receiver) {
   const hello = { role: "user", content: "Hello" };
@@ -62,20 +69,30 @@ function bodies(ids, userId, receiver) {
     "/v1/automations/{id}": { name: "Parcels" },
     "/v1/webhooks": { url: receiver, events: ["notification.created"] },
     "/v1/webhooks/{id}": { events: ["batch.ended"] },
+    "/v1/media": "GIF89a",
+    "/v1/media/{id}": { name: "Parcel" },
+    "/v1/media-jobs": { model: "chat/default", items: [{ prompt: "A parcel" }] },
+    "/v1/widgets": { title: "Parcels", html: "Hello" },
+    "/v1/widgets/{id}": { title: "Letters" },
     "/v1/keys": { userId },
     "/v1/tokens": { agent: "main" },
   };
 }
 
-/** Reads come first, then changes, then deletes, parts before their whole. */
+/** Reads come first, then links to approvals that are still open, other changes, then deletes, parts before their whole. */
 export function callsOf({ paths }, ids, userId, receiver) {
   const [values, sent, body] = [filterValues(ids, userId), alwaysSent(ids), bodies(ids, userId, receiver)];
   const calls = Object.entries(paths).flatMap(([template, operations]) =>
     Object.entries(operations).flatMap(([verb, { parameters = [], description, requestBody }]) => {
       const method = verb.toUpperCase();
-      const path = template.replace(/(?<=([^/]+)\/)\{\w+\}/g, (_, kind) => ids[kind] ?? randomUUID());
+      const path = template.replace(
+        /(?<=(admin\/)?([^/]+)\/)\{\w+\}/g,
+        (_, admin, kind) => ids[admin + kind] ?? ids[kind] ?? randomUUID(),
+      );
       const fields = parameters.filter((parameter) => parameter.in === "query");
-      const always = fields.filter(({ name }) => name in sent && !template.endsWith("/files"));
+      const always = fields.filter(
+        ({ name, required }) => name === "limit" || (name in sent && (required || template.endsWith("/file"))),
+      );
       // A live check would call the model, which has nothing to do with size.
       const filters = fields
         .filter(({ name }) => method === "GET" && name !== "live")
@@ -90,11 +107,15 @@ export function callsOf({ paths }, ids, userId, receiver) {
     }),
   );
   const having = (...methods) => calls.filter(({ method }) => methods.includes(method));
-  return [...having("GET"), ...having("POST", "PUT", "PATCH"), ...having("DELETE").toReversed()];
+  const changes = having("POST", "PUT", "PATCH");
+  const [links, others] = [true, false].map((wanted) =>
+    changes.filter(({ name }) => name.endsWith("/link") === wanted),
+  );
+  return [...having("GET"), ...links, ...others, ...having("DELETE").toReversed()];
 }
 
 export const commands = (ids) => [
-  ..."agents approvals automations batches channels cooldowns documents inbox keys learning memory".split(" "),
+  ..."agents approvals automations batches channels cooldowns documents inbox keys learning media memory".split(" "),
   ..."models routing sessions skills usage users webhooks wiki".split(" "),
   "webhooks deliveries",
   "memory search parcel",

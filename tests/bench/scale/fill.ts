@@ -18,11 +18,16 @@ export async function takeSamples(perdure, api) {
     automationId,
     long: { ...(await take(() => talk("refund", long))), id: long.id, firstEvent: Number(before.last_event) },
     plain: await take(() => talk("Hello")),
+    story: await take(() => talk("story")),
     tool: await take(() => talk("look")),
     approval: await take(() => talk("refund")),
     batch: await take(async () => runBatch(api, (await api.post("/v1/sessions", {})).id)),
     run: await take(() => runAutomation(api, automationId)),
     knowledge: await take(() => addKnowledge(api, "sample")),
+    room: await take(async () => {
+      const { id } = await api.post("/v1/rooms", { members: ["member"] });
+      await talk("look", perdure.as("member").session(id));
+    }),
     workspace: await take(() => api.post("/v1/sessions", { workspace: "sample" })),
   };
 }
@@ -52,9 +57,19 @@ async function lengthen(sql, long, turns) {
 export async function fill(sql, samples, sessions) {
   await sql`insert into users (id) select 'user-' || n from generate_series(0, ${otherUsers}::int) n`;
   await lengthen(sql, samples.long, Math.ceil(sessions / 30));
-  const shares = { plain: 0.45, tool: 0.15, approval: 0.15, batch: 0.05, run: 0.1, knowledge: 0.1, workspace: 0.05 };
+  const shares = {
+    plain: 0.1,
+    story: 0.35,
+    tool: 0.15,
+    approval: 0.15,
+    batch: 0.05,
+    run: 0.1,
+    knowledge: 0.1,
+    room: 0.001,
+    workspace: 0.05,
+  };
   for (const [name, share] of Object.entries(shares)) {
-    await multiply(sql, samples[name], Math.ceil(sessions * share), { shared: name !== "run" });
+    await multiply(sql, samples[name], Math.ceil(sessions * share), { shared: !["run", "room"].includes(name) });
   }
   // A year of daily totals for the user and the installation, and a month for each of the others.
   await sql`insert into usage_totals (user_id, day, model, slot, requests)

@@ -16,7 +16,9 @@ const configFor = (receiver) => (mock) => ({
 /** Perdure with a meter on its database. */
 export async function startInstance() {
   await using stack = new AsyncDisposableStack();
-  const webhooks = createServer((_, response) => response.end()).listen(0, "127.0.0.1").unref();
+  const webhooks = createServer((_, response) => response.end())
+    .listen(0, "127.0.0.1")
+    .unref();
   await once(webhooks, "listening");
   const receiver = `http://127.0.0.1:${webhooks.address().port}`;
   const perdure = stack.use(await startPerdure({ embedded: true, config: configFor(receiver) }));

@@ -27,7 +27,12 @@ export async function openMeter(databaseUrl) {
       const outcome = await work();
       const ms = outcome.ms ?? performance.now() - start;
       const statements = (await read()).filter(({ queryid }) => !background.has(queryid));
-      return { ...outcome, ms, pages: statements.reduce((sum, { pages }) => sum + pages, 0), query: statements[0]?.query };
+      return {
+        ...outcome,
+        ms,
+        pages: statements.reduce((sum, { pages }) => sum + pages, 0),
+        query: statements[0]?.query,
+      };
     },
     /** Postgres moves a prepared statement from custom plans to a generic one when it sees fit, so both must be good. */
     async usePlans(mode) {

@@ -3,7 +3,17 @@
 /** One copy in five belongs to one of this many other users. */
 export const otherUsers = 1000;
 
-const uniqueTexts = new Set(["id", "call_id", "cause", "key", "slug", "fingerprint", "request", "subject_key"]);
+const uniqueTexts = new Set([
+  "id",
+  "call_id",
+  "cause",
+  "key",
+  "slug",
+  "fingerprint",
+  "request",
+  "origin",
+  "subject_key",
+]);
 const pastTimes = /^(created|updated|started|ended|finished|occurred|due)_at$/;
 
 /** Runs `make`, and gives what `multiply` needs to find the rows that it made. */
@@ -31,8 +41,11 @@ export async function multiply(db, { from, to }, copies, { shared = false, set =
     const tables = await readTables(sql);
     const inSample = `ordinal between ${from} and ${to}`;
     const withIds = tables.filter(({ columns }) => columns.ordinal && columns.id === "uuid");
-    const made = await sql.unsafe(withIds.map(({ name }) => `select id from ${name} where ${inSample}`).join(" union "));
-    const ids = `any ('{${made.map(({ id }) => id).join()}}'::uuid[])`;
+    const made = await sql.unsafe(
+      withIds.map(({ name }) => `select id from ${name} where ${inSample}`).join(" union "),
+    );
+    const list = `'{${made.map(({ id }) => id).join()}}'`;
+    const ids = `any (${list}::uuid[])`;
     const [{ base }] = await sql`select nextval('ordinals') as base`;
     await sql`select setval('ordinals', ${Number(base) + (copies + 1) * (to - from)})`;
 
@@ -42,7 +55,8 @@ export async function multiply(db, { from, to }, copies, { shared = false, set =
       if (set[column]) return set[column];
       if (column === "ordinal") return `ordinal - ${from} + ${base} + n * ${to - from}`;
       if (type === "uuid") return `case when ${column} = ${ids} then ${renamed(column)}::uuid else ${column} end`;
-      if (column === "thread") return `case when session_id = ${ids} then ${renamed(column)} else thread end`;
+      if (column === "thread")
+        return `case when thread = any (${list}::text[]) then ${renamed(column)} else thread end`;
       if (type === "text" && uniqueTexts.has(column)) return `${column} || '-' || n`;
       if (pastTimes.test(column)) return `${column} - interval '2 hours' - (${copies} - n) * interval '1 second'`;
       if (column === "quiet_from") return "null";
@@ -56,8 +70,12 @@ export async function multiply(db, { from, to }, copies, { shared = false, set =
       if (!belongs) continue;
       await sql.unsafe(`
         with sample as materialized (select * from ${name} where ${belongs})
-        insert into ${name} (${Object.keys(columns).map((column) => `"${column}"`).join()})
-        select ${Object.entries(columns).map(([column, type]) => value(column, type)).join()}
+        insert into ${name} (${Object.keys(columns)
+          .map((column) => `"${column}"`)
+          .join()})
+        select ${Object.entries(columns)
+          .map(([column, type]) => value(column, type))
+          .join()}
         from (select n::bigint, left(md5(n::text)::uuid::text, 13) as id_prefix from generate_series(1, ${copies}) n offset 0) copy,
           lateral (select * from sample where n > 0 offset 0) original
         on conflict do nothing`);

@@ -1,12 +1,14 @@
 // One object of each kind, made through the API, for the routes to be called on.
+import { setTimeout as sleep } from "node:timers/promises";
 import { call } from "../../support/mock/server.ts";
 import { eventually } from "../../support/wait.ts";
 
-/** A model that calls the tool that a message names. */
+/** A model that calls the tool that a message names, and tells a story in many events. */
 export function reply({ messages }) {
   const { role, text } = messages.at(-1);
-  const tool = role === "user" && /(look|refund)$/.exec(text)?.[1];
-  return tool ? call(tool, { key: "order" }) : ["The parcel ", "has left."];
+  if (text.endsWith("story")) return Array.from({ length: 12 }, () => ["And then. ", () => sleep(160)]).flat();
+  const tool = role === "user" && /(look|refund|large)$/.exec(text)?.[1];
+  return tool ? call(tool === "large" ? "look" : tool, { key: tool }) : ["The parcel ", "has left."];
 }
 
 /** Waits for the work that a request has left behind. */
@@ -14,6 +16,7 @@ export const settle = ({ sql }, { indexed = false } = {}) =>
   eventually(async () => {
     const [{ busy }] = await sql`select exists (select from turns where status = 'running')
       or exists (select from batches where ended_at is null and check_at is not null)
+      or exists (select from user_deletions)
       or ${indexed} and (exists (select from history_queue) or exists (select from outbox where check_at is not null)
         or exists (select from automation_runs where check_at is not null)
         or exists (select from batches where check_at is not null)) as busy`;
@@ -39,7 +42,15 @@ export async function addKnowledge(api, name) {
   const memory = await api.post("/v1/memories", { items: [{ text: `The ${name} parcel is blue.` }] });
   const claim = await api.post("/v1/claims", { subject: name, predicate: "ships", object: `${name} parcels` });
   const learning = await api.post("/v1/learnings", { text: `Wrap ${name} parcels twice.` });
-  return { memory: memory.items[0].id, claim: claim.id, learning: learning.id };
+  const media = await api.request("PUT", `/v1/media?name=${name}&tags=parcel`, `GIF89a${name}`);
+  const widget = await api.post("/v1/widgets", { title: name, html: "Parcels", source: "Hello" });
+  return {
+    media: media.body.id,
+    widget: widget.id,
+    memory: memory.items[0].id,
+    claim: claim.id,
+    learning: learning.id,
+  };
 }
 
 /** Gives the id for each kind of path, by the segment in front of it. `name` must be new. */
@@ -49,12 +60,17 @@ export async function makeObjects(perdure, api, userId, name) {
   const webhook = await api.post("/v1/webhooks", { url: perdure.receiver, events: ["notification.created"] });
   const automation = await api.post("/v1/automations", { prompt: "Hello", schedule: null });
   await runAutomation(api, automation.id);
+  perdure.mock.onTool("large", () => "parcel ".repeat(20_000));
   const session = await open({});
-  const { turnId, messageId } = await session.send("look");
+  const { turnId, messageId } = await session.send("large");
   await api.ended(turnId);
-  const parked = await open({});
-  const approval = await asked(parked, (await parked.send("refund")).turnId);
+  const park = async () => {
+    const parked = await open({});
+    return asked(parked, (await parked.send("refund")).turnId);
+  };
   const room = await api.post("/v1/rooms", { members: ["member"] });
+  await api.post("/v1/wiki", { slug: name, title: name, body: "Hello", roomId: room.id });
+  await perdure.as("member").session(room.id).ask("Hello");
   const unused = await open({ workspace: name });
   const { workspaceId } = await api.get(`/v1/sessions/${unused.id}`);
   await api.request("DELETE", `/v1/sessions/${unused.id}`);
@@ -68,8 +84,10 @@ export async function makeObjects(perdure, api, userId, name) {
     sessions: session.id,
     turns: turnId,
     messages: messageId,
-    approvals: approval,
-    "approval-links": (await api.post(`/v1/approvals/${approval}/link`)).token,
+    blobs: (await api.get(`/v1/turns/${turnId}/tool-calls`)).items[0].blobId,
+    approvals: await park(),
+    "admin/approvals": await park(),
+    "approval-links": (await api.post(`/v1/approvals/${await park()}/link`)).token,
     rooms: room.id,
     batches: await runBatch(api, room.id),
     workspaces: workspaceId,
@@ -79,6 +97,9 @@ export async function makeObjects(perdure, api, userId, name) {
     notifications: await first("/v1/notifications"),
     "model-requests": await first(`/v1/model-requests?turnId=${turnId}`),
     responses: (await api.post("/v1/responses", { model: "main", input: "Hello" })).id,
+    media: knowledge.media,
+    "media-jobs": (await api.post("/v1/media-jobs", { model: "chat/default", items: [{ prompt: "A parcel" }] })).id,
+    widgets: knowledge.widget,
     memories: knowledge.memory,
     learnings: knowledge.learning,
     entities: await first(`/v1/entities?name=${name}`),
