@@ -21,6 +21,7 @@ const filterValues = (ids, userId) => ({
   at: [new Date().toISOString()],
   sources: ["wiki"],
   depth: [2],
+  q: ["unused"],
   tag: ["parcel", "unused"],
 });
 
@@ -95,7 +96,7 @@ export function callsOf({ paths }, ids, userId, receiver) {
       );
       // A live check would call the model, which has nothing to do with size.
       const filters = fields
-        .filter(({ name }) => method === "GET" && name !== "live")
+        .filter(({ name, required }) => method === "GET" && name !== "live" && !required)
         .flatMap(({ name, schema }) => (schema.enum ?? values[name] ?? []).map((value) => [name, value]));
       return [undefined, ...filters].map((filter) => ({
         name: `${method} ${template}${filter ? `?${/Id$|^(at|name|entity)$/.test(filter[0]) ? filter[0] : filter.join("=")}` : ""}`,

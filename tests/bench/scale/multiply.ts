@@ -54,6 +54,7 @@ export async function multiply(db, { from, to }, copies, { shared = false, set =
     function value(column, type) {
       if (set[column]) return set[column];
       if (column === "ordinal") return `ordinal - ${from} + ${base} + n * ${to - from}`;
+      if (column === "recency") return `recency - ${from} + ${base} + n * ${to - from}`;
       if (type === "uuid") return `case when ${column} = ${ids} then ${renamed(column)}::uuid else ${column} end`;
       if (column === "thread")
         return `case when thread = any (${list}::text[]) then ${renamed(column)} else thread end`;

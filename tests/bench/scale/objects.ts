@@ -43,10 +43,9 @@ export async function addKnowledge(api, name) {
   const claim = await api.post("/v1/claims", { subject: name, predicate: "ships", object: `${name} parcels` });
   const learning = await api.post("/v1/learnings", { text: `Wrap ${name} parcels twice.` });
   const media = await api.request("PUT", `/v1/media?name=${name}&tags=parcel`, `GIF89a${name}`);
-  const widget = await api.post("/v1/widgets", { title: name, html: "Parcels", source: "Hello" });
   return {
     media: media.body.id,
-    widget: widget.id,
+
     memory: memory.items[0].id,
     claim: claim.id,
     learning: learning.id,
@@ -99,7 +98,7 @@ export async function makeObjects(perdure, api, userId, name) {
     responses: (await api.post("/v1/responses", { model: "main", input: "Hello" })).id,
     media: knowledge.media,
     "media-jobs": (await api.post("/v1/media-jobs", { model: "chat/default", items: [{ prompt: "A parcel" }] })).id,
-    widgets: knowledge.widget,
+    widgets: (await api.post("/v1/widgets", { title: name, html: "Parcels", source: "Hello" })).id,
     memories: knowledge.memory,
     learnings: knowledge.learning,
     entities: await first(`/v1/entities?name=${name}`),
