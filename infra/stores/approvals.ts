@@ -7,7 +7,7 @@ import type { TurnRef } from "../../schema/workflow.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
 import { pagedInSight } from "./in-sight.ts";
-import { matching, one, type Scope, type Filter, visible } from "./scope.ts";
+import { matching, one, paged, type Scope, type Filter, visible } from "./scope.ts";
 import { changeTurn, type TurnState } from "./turn-state.ts";
 
 const approvals = (sql: Sql, scope: Scope) => sql`
@@ -26,11 +26,10 @@ export function listApprovals(
   const ofKind = query.kind ? sql`and kind = ${query.kind}` : sql``;
   const ofApprover = query.approver ? sql`and approver = ${query.approver}` : sql``;
   const { sessionId: id, ...rest } = query;
-  const inTree = id
-    ? sql`and session_id = any (array(select id from sessions where parent_id = ${id}) || ${id}::uuid)`
-    : sql``;
-  const rows = sql`${approvals(sql, scope)} ${matching(sql, rest)} ${inTree} ${ofKind} ${ofApprover}`;
-  return pagedInSight(sql, scope, rows, query, { statuses: approvalStatus.options });
+  const rows = sql`${approvals(sql, scope)} ${matching(sql, rest)} ${ofKind} ${ofApprover}`;
+  if (!id) return pagedInSight(sql, scope, rows, query, { statuses: approvalStatus.options });
+  const tasks = sql`array(select id from sessions where parent_id = ${id})`;
+  return paged(sql, [sql`${rows} and session_id = ${id}`, sql`${rows} and session_id = any (${tasks})`], query);
 }
 
 /** The columns that the API never shows. */

@@ -5,6 +5,7 @@ import { type Filter, matching, paged } from "./scope.ts";
 
 /** Older turns are forgotten, which bounds the query and gives a model that was passed over another chance. */
 const turnsRemembered = 300;
+const turnsCompared = 5000;
 
 /** A cancel, a filter or too long a history says nothing about a model's next answer. */
 const isFailure = (sql: Sql) => sql`r.reason not in ('interrupted', 'content_policy_blocked', 'context_overflow')`;
@@ -38,9 +39,9 @@ export const insertDecision = (sql: Sql, decision: NewDecision): Query => sql`
   update turns set routed_model = advised, routed_profile = advised_profile
   from decided where id = turn_id and mode = 'apply'`;
 
-const withOutcomes = (sql: Sql) => sql`
+const withOutcomes = (sql: Sql, decisions: Query = sql`route_decisions`) => sql`
   select d.*, t.status, o.*, round(extract(epoch from t.ended_at - t.started_at) * 1000)::float8 as duration_ms
-  from route_decisions d join turns t on t.id = d.turn_id and t.session_id = d.session_id, lateral (
+  from ${decisions} d join turns t on t.id = d.turn_id and t.session_id = d.session_id, lateral (
     select count(*) as attempts, count(*) filter (where ${isFailure(sql)}) as failures, sum(cost_usd) as cost_usd,
       (array_agg(r.model order by r.ordinal))[1] as ran,
       (array_agg(r.model order by r.ordinal desc) filter (where r.reason is null))[1] as answered
@@ -58,9 +59,12 @@ export const listDecisions = (sql: Sql, filter: Filter): Promise<Page<RouteDecis
     filter,
   );
 
+const latest = (sql: Sql, sinceMs: number) => sql`
+  (select * from route_decisions where created_at > ${since(sinceMs)} order by created_at desc limit ${turnsCompared})`;
+
 export const compareAdvice = (sql: Sql, sinceMs: number): Query<Comparison> => sql`
   select mode, advised, ran, count(*) as turns, count(*) filter (where status = 'failed') as failed_turns,
     sum(attempts)::int as attempts, sum(failures)::int as failures,
     percentile_cont(0.5) within group (order by duration_ms) as median_ms, sum(cost_usd) as cost_usd
-  from (${withOutcomes(sql)}) decisions where created_at > ${since(sinceMs)} and duration_ms is not null
+  from (${withOutcomes(sql, latest(sql, sinceMs))}) decisions where duration_ms is not null
   group by mode, advised, ran order by mode, advised, ran`;

@@ -44,22 +44,32 @@ export const countQuotaWait = (sql: Sql, turnId: string, model: string): Query =
   select unnest(array[user_id, '']), ${model}, 1 from turns where id = ${turnId} and status = 'running'
   on conflict (user_id, day, model, slot) do update set quota_waits = u.quota_waits + 1`;
 
+/** Room for a day's totals among the cursors. The largest cursor then still names a date that Postgres has. */
+const totalsPerDay = 1e9;
+
 export function listUsage(sql: Sql, query: UsageQuery & PageQuery & { userId?: string }): Promise<Page<UsageTotal>> {
   const { by, from, to, model, userId } = query;
   const key = (dimension: (typeof by)[number], column: Query) => (by.includes(dimension) ? column : sql`null::text`);
   const owners = userId ? sql`user_id = ${userId}` : by.includes("user") ? sql`user_id <> ''` : sql`user_id = ''`;
+  const [ofUser, ofModel] = [key("user", sql`user_id`), key("model", sql`model`)];
+  const chosen = sql`usage_totals where ${owners}
+    ${from ? sql`and day >= ${from}::text::date` : sql``} ${to ? sql`and day <= ${to}::text::date` : sql``}
+    ${model ? sql`and model = ${model}` : sql``}`;
+  // A cursor holds its day, so that only the days of one page are added up.
+  const first = sql`date '1970-01-01' + ${Math.floor((query.cursor ?? 0) / totalsPerDay)}::int`;
+  const ofPage = sql`and day between ${first} and (select coalesce(max(day), ${first}) from (
+    select distinct day, ${ofUser}, ${ofModel} from ${chosen} and day > ${first} order by day limit ${query.limit + 1}) later)`;
   const rows = sql`
-    select row_number() over (order by day, user_id, model) as ordinal, * from (
-      select ${key("day", sql`day::text`)} as day, ${key("user", sql`user_id`)} as user_id,
-        ${key("model", sql`model`)} as model, sum(requests)::bigint as requests, sum(failures)::bigint as failures,
+    select coalesce(day::date - '1970-01-01', 0) * ${totalsPerDay}::bigint
+      + row_number() over (partition by day order by user_id, model) as ordinal, * from (
+      select ${key("day", sql`day::text`)} as day, ${ofUser} as user_id,
+        ${ofModel} as model, sum(requests)::bigint as requests, sum(failures)::bigint as failures,
         sum(fallbacks)::bigint as fallbacks, sum(quota_waits)::bigint as quota_waits,
         sum(input_tokens)::bigint as input_tokens, sum(output_tokens)::bigint as output_tokens,
         sum(cache_read_tokens)::bigint as cache_read_tokens, sum(cache_write_tokens)::bigint as cache_write_tokens,
         round(sum(cache_read_tokens) / nullif(sum(input_tokens), 0), 4)::float8 as cache_hit_rate,
         round(sum(cost_usd)::numeric, 9)::float8 as cost_usd
-      from usage_totals where ${owners}
-        ${from ? sql`and day >= ${from}::text::date` : sql``} ${to ? sql`and day <= ${to}::text::date` : sql``}
-        ${model ? sql`and model = ${model}` : sql``}
+      from ${chosen} ${by.includes("day") ? ofPage : sql``}
       group by 1, 2, 3) totals`;
   return paged(sql, rows, query);
 }

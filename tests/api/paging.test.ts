@@ -87,3 +87,17 @@ test("a list across sessions holds a user's own rows and their rooms', in order 
   assert.deepEqual(await listed(member, "/v1/approvals"), turnsIn(theirs));
   assert.deepEqual(await sessions(member), [theirs]);
 });
+
+test("usage is the same in pages of any size, however it is grouped", async () => {
+  await sql`insert into usage_totals (user_id, day, model, slot, requests)
+    select owner, date '2020-01-01' + day * day, model, slot, 1 + day
+    from unnest(array['', 'ann', 'bob']) owner, unnest(array['a/x', 'a/y']) model, generate_series(0, 3) day,
+      generate_series(0, 2) slot`;
+  for (const [by, count] of Object.entries({ "day,user,model": 16, "day,model": 8, day: 4, "user,model": 4, "": 1 })) {
+    const path = `/v1/admin/usage?by=${by}&to=2020-12-31`;
+    const { items } = await api.get(path);
+    assert.equal(items.length, count);
+    for (const limit of [1, 3]) assert.deepEqual(await inPages(api, path, limit), items);
+  }
+  assert.deepEqual((await api.get(`/v1/admin/usage?cursor=${"9".repeat(15)}`)).items, []);
+});

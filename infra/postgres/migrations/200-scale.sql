@@ -1,10 +1,11 @@
--- What keeps a list's cost that of its page. No index here is written by a plain turn that succeeds.
+-- What keeps a list's cost that of its page. A plain turn that succeeds adds to none of these indexes.
 create index on sessions (user_id, ordinal) where specialists is not null;
 create index on approvals (user_id, ordinal);
 create index on approvals (kind, ordinal) where kind <> 'tool';
 create index on batches (user_id, ordinal);
 create index on batches (status, ordinal) where status <> 'completed';
 create index on model_requests (reason, ordinal) where reason is not null;
+create index on usage_totals (day);
 create index on notifications (user_id, (read_at is null), ordinal);
 create index on automation_runs (automation_id, status, ordinal);
 create index on learnings (user_id, status, ordinal);

@@ -11,7 +11,7 @@ const sessions = Number(process.env.SCALE_SESSIONS ?? 100_000);
 const floor = 200;
 
 /** These read all that they are asked for, so they cost what they give. */
-const whole = /export$|routing\/report$|notifications\/read$|^DELETE \/v1\/admin\/users/;
+const whole = /export$|notifications\/read$|^DELETE \/v1\/admin\/users/;
 
 function compare(title, empty, large) {
   const before = new Map(empty.map((cost) => [cost.name, cost]));
