@@ -86,6 +86,7 @@ export function addMediaCommands(program: Command): void {
     .action(async (id: string, file: string) => {
       const response = await api().request("get", `${filePath}/content`, byId(id));
       await writeFile(file, await response.bytes()).catch(asSetupError);
+      print({ file }, `Wrote ${file}`);
     });
   media
     .command("tag <id> [tags...]")
@@ -98,6 +99,7 @@ export function addMediaCommands(program: Command): void {
     .description("delete a file")
     .action(async (id: string) => {
       await api().delete(filePath, byId(id));
+      print({ deleted: id }, "Deleted.");
     });
   media
     .command("jobs [id]")

@@ -61,7 +61,7 @@ test("OpenAI generates and edits, by way of the command", async () => {
   const [id] = (await run("import", "in.png")).split("\t");
   const model = "openai/gpt-image-2.5-flare";
   const printed = await run("generate", "Blue", "-m", model, "-r", id, "--shape", "portrait");
-  await run("save", /^completed\t([\w-]{36})/m.exec(printed)[1], "out.png");
+  assert.match(await run("save", /^completed\t([\w-]{36})/m.exec(printed)[1], "out.png"), /^Wrote out\.png/);
   assert.equal(readFileSync(join(perdure.folder, "out.png"), "base64"), png);
   const images = [{ image_url: `data:image/png;base64,${png}` }];
   assert.deepEqual(vendors.paid.at(-1).body, { model: model.slice(7), prompt: "Blue", size: "1024x1536", images });
