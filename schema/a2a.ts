@@ -1,6 +1,6 @@
 // The requests of A2A 1.0, in the JSON form of its JSON-RPC binding.
 import { z } from "zod";
-import { id, wholeNumber } from "./common.ts";
+import { id, instant, wholeNumber } from "./common.ts";
 
 /** Protobuf's JSON may write a field that is not set as an empty string. */
 const unlessEmpty = <Schema extends z.ZodType>(schema: Schema) =>
@@ -49,6 +49,6 @@ export const listParams = z.object({
   status: unlessEmpty(z.string().regex(/^TASK_STATE_[A-Z_]+$/, "Expected a state such as TASK_STATE_WORKING")),
   pageSize: z.int().min(1).max(100).default(50),
   pageToken: unlessEmpty(wholeNumber("Expected the nextPageToken of an earlier page")),
-  statusTimestampAfter: unlessEmpty(z.iso.datetime({ offset: true }).transform((text) => new Date(text))),
+  statusTimestampAfter: unlessEmpty(instant),
   includeArtifacts: z.boolean().default(false),
 });

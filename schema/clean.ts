@@ -7,6 +7,10 @@ export const maxJsonDepth = 64;
 
 export const cleanText = (text: string): string => text.replace(unstorable, "");
 
+/** `normalize` takes quadratic time to sort a run of combining marks. No language has a run of over 30. */
+export const normalised = (text: string, form: "NFKC" | "NFKD"): string =>
+  text.replace(/([\p{M}\p{Grapheme_Extend}]{30})[\p{M}\p{Grapheme_Extend}]+/gu, "$1").normalize(form);
+
 /** Cleans every key and string of parsed JSON. Throws a RangeError when it is nested too deeply. */
 export function cleanJson(value: unknown, depth = 0): unknown {
   if (typeof value === "string") return cleanText(value);

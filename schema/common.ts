@@ -7,6 +7,20 @@ export const jsonObject = z.record(z.string(), z.unknown());
 /** A Date in code and ISO 8601 on the wire. */
 export const time = z.date().meta({ type: "string", format: "date-time" });
 
+/** Postgres reads no other year as JavaScript writes it. */
+const inStorableYear = z.refine<Date | string>((when) => {
+  const year = new Date(when).getUTCFullYear();
+  return year >= 1 && year <= 9999;
+}, "Must be in the years 1 to 9999");
+export const storableTime = z.date().check(inStorableYear);
+export const calendarDay = z.iso.date({ abort: true }).check(inStorableYear);
+
+/** ISO 8601 with an offset, as input. */
+export const instant = z.iso
+  .datetime({ offset: true })
+  .transform((text) => new Date(text))
+  .pipe(storableTime);
+
 /** A whole number in a query string or header. */
 export const wholeNumber = (error: string) =>
   z

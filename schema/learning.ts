@@ -3,7 +3,6 @@ import { id, time } from "./common.ts";
 
 const words = (max: number) => z.string().trim().min(1, "Must not be empty").max(max);
 export const learningText = words(1000);
-export const instant = z.iso.datetime({ offset: true }).transform((text) => new Date(text));
 export const inRoom = z.object({ roomId: id.optional().describe("A room's, in place of your own.") });
 
 export const claim = z.object({

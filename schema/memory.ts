@@ -1,12 +1,12 @@
 import { z } from "zod";
-import { id, jsonObject, time, wholeNumber } from "./common.ts";
+import { id, jsonObject, storableTime, time, wholeNumber } from "./common.ts";
 import { source } from "./context.ts";
 
 export const memoryText = z.string().max(32_000).regex(/\S/, "Must not be empty");
 const instant = z
   .union([z.iso.datetime({ offset: true }), z.iso.date()], "Expected a time such as 2030-01-31T09:00:00Z, or a date")
   .transform((text) => new Date(text))
-  .refine((date) => date.getUTCFullYear() >= 1 && date.getUTCFullYear() <= 9999, "Must be in the years 1 to 9999");
+  .pipe(storableTime);
 const metadata = jsonObject.refine(
   (value) => JSON.stringify(value).length <= 8000,
   "Use at most 8,000 characters of JSON",

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { id, time } from "./common.ts";
+import { calendarDay, id, time } from "./common.ts";
 import { layerTokens } from "./prompt.ts";
 import { usage } from "./turn.ts";
 
@@ -42,8 +42,8 @@ export const usageQuery = z.object({
     .transform((text) => text.split(",").filter(Boolean))
     .pipe(z.array(dimension).max(3))
     .describe("What to group by: any of day, user and model, with commas. Empty gives one total."),
-  from: z.iso.date().optional().describe("The first day, in UTC."),
-  to: z.iso.date().optional().describe("The last day, in UTC."),
+  from: calendarDay.optional().describe("The first day, in UTC."),
+  to: calendarDay.optional().describe("The last day, in UTC."),
   model: z.string().optional(),
 });
 export type UsageQuery = z.output<typeof usageQuery>;

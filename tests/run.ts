@@ -33,6 +33,8 @@ const tests = spawn(process.execPath, [...flags, ...args.filter((arg) => arg.sta
     TEST_TEMPORAL_UI_URL: temporal.uiUrl,
     TEST_PROVIDER_DATA: process.env.TEST_PROVIDER_DATA,
     TEST_LOGS: process.env.TEST_LOGS,
+    FUZZ_SEED: process.env.FUZZ_SEED,
+    FUZZ_SCALE: process.env.FUZZ_SCALE,
   },
 });
 for (const signal of ["SIGINT", "SIGTERM"] as const) process.on(signal, () => tests.kill(signal));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { auditToolUse } from "../../infra/stores/learnings.ts";
-import { claim, instant } from "../../schema/learning.ts";
+import { instant } from "../../schema/common.ts";
+import { claim } from "../../schema/learning.ts";
 import { asClaim } from "../learning/record.ts";
 import { proposeInTurn } from "../learning/in-turn.ts";
 import { quote } from "../learning/tools.ts";

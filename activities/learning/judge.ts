@@ -1,6 +1,7 @@
 // What becomes of an item that a model proposes. The model's word counts against an item, and never for it.
 import { scrub } from "../../infra/log.ts";
 import { termsOf } from "../../infra/search/terms.ts";
+import { normalised } from "../../schema/clean.ts";
 import type { Claim, LearningKind } from "../../schema/learning.ts";
 import { withoutSecrets } from "../../schema/secrets.ts";
 
@@ -53,7 +54,7 @@ export function secretsIn(text: string): string[] {
 }
 
 export const folded = (text: string): string =>
-  text.normalize("NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/\s+/g, " ").trim();
+  normalised(text, "NFKC").toLowerCase().replace(/[‘’]/g, "'").replace(/\s+/g, " ").trim();
 
 /** Text that would steer an agent, or that names somewhere to send or fetch things. */
 const steering =

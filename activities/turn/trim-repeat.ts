@@ -5,9 +5,21 @@ function isRepeat(shown: string, overlap: string): boolean {
   return startsWord && overlap.trim().length >= 4;
 }
 
+/** Each length at which `text` starts as `shown` ends, longest first. By the prefix function, so in linear time. */
+function* overlaps(shown: string, text: string): Generator<number> {
+  const most = Math.min(shown.length, text.length);
+  const joined = text.slice(0, most) + shown.slice(shown.length - most);
+  const border = new Int32Array(joined.length + 1);
+  for (let at = 1, length = 0; at < joined.length; at++) {
+    while (length > 0 && joined[at] !== joined[length]) length = border[length]!;
+    if (joined[at] === joined[length]) length++;
+    border[at + 1] = length;
+  }
+  for (let length = border.at(-1)!; length > 0; length = border[length]!) if (length <= most) yield length;
+}
+
 function withoutOverlap(shown: string, text: string): string {
-  for (let length = Math.min(shown.length, text.length); length > 0; length--) {
-    if (shown[shown.length - length] !== text[0] || !shown.endsWith(text.slice(0, length))) continue;
+  for (const length of overlaps(shown, text)) {
     if (isRepeat(shown, text.slice(0, length))) return text.slice(length);
   }
   return text;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { storableTime } from "../../schema/common.ts";
 import { claim, learningText, textKind } from "../../schema/learning.ts";
 import type { Proposal } from "../learning/judge.ts";
 import { asClaim } from "../learning/record.ts";
@@ -32,7 +33,8 @@ const upTo = (max: number) => z.string().transform((text) => text.slice(0, max).
 const date = z
   .string()
   .regex(/^\d{4}(-|$)/)
-  .pipe(z.coerce.date())
+  .transform((text) => new Date(text))
+  .pipe(storableTime)
   .optional()
   .catch(undefined);
 const shared = { quote: upTo(1000).catch(""), sensitive: z.boolean().default(false).catch(true) };

@@ -4,8 +4,8 @@ import { forget } from "../../activities/learning/forget.ts";
 import { asClaim } from "../../activities/learning/record.ts";
 import { state } from "../../activities/learning/review.ts";
 import { requireOwner } from "../../infra/stores/sessions.ts";
-import { byId, page, pageQuery, wholeNumber } from "../../schema/common.ts";
-import { claim, entity, inRoom, instant, learning, neighbourhood } from "../../schema/learning.ts";
+import { byId, instant, page, pageQuery, wholeNumber } from "../../schema/common.ts";
+import { claim, entity, inRoom, learning, neighbourhood } from "../../schema/learning.ts";
 import { ownerOf } from "../owner-of.ts";
 import { route } from "../route.ts";
 

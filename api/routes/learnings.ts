@@ -3,10 +3,9 @@ import { forget } from "../../activities/learning/forget.ts";
 import { correct, review, state } from "../../activities/learning/review.ts";
 import { getLearning, listAudit, listLearnings } from "../../infra/stores/learnings.ts";
 import { getSession } from "../../infra/stores/sessions.ts";
-import { byId, id, page, pageQuery } from "../../schema/common.ts";
+import { byId, instant, id, page, pageQuery } from "../../schema/common.ts";
 import {
   inRoom,
-  instant,
   learning,
   learningAuditEntry,
   learningKind,

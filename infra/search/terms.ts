@@ -1,4 +1,5 @@
 // Text becomes terms, and a term is known by its hash. Stored items hold these hashes, so a change here needs a re-index.
+import { normalised } from "../../schema/clean.ts";
 import { tellsTime } from "./dates.ts";
 import { englishStem, stopWords } from "./english.ts";
 
@@ -21,7 +22,7 @@ export function hashTerm(term: string): number {
  */
 export function termsOf(text: string): { words: string[]; parts: string[] } {
   const [words, parts]: [string[], string[]] = [[], []];
-  const folded = text.normalize("NFKD").replace(accents, "").normalize("NFC").toLowerCase();
+  const folded = normalised(text, "NFKD").replace(accents, "").normalize("NFC").toLowerCase();
   for (const [word, run] of folded.matchAll(token)) {
     if (run) {
       const characters = Array.from(run);

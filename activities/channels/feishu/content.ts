@@ -1,17 +1,38 @@
+import { z } from "zod";
+import { parseObject } from "../../providers/errors/evidence.ts";
 import type { Content, IncomingFile, Place } from "../adapter.ts";
 import { mediaTypeOf } from "../media-type.ts";
 
-type Node = Partial<
-  Record<"tag" | "text" | "title" | "href" | "user_id" | "image_key" | "file_key" | "file_name", string>
->;
-type Body = Node & { content?: Node[][]; body?: { elements: { content?: string; text?: { content?: string } }[] } };
+const words = z.string().optional().catch(undefined);
+const node = z.object({
+  tag: words,
+  text: words,
+  title: words,
+  href: words,
+  user_id: words,
+  image_key: words,
+  file_key: words,
+  file_name: words,
+});
+const cardElement = z.object({ content: words, text: z.object({ content: words }).optional().catch(undefined) });
 
-const textOf = ({ tag, text = "", href, user_id = "" }: Node) =>
+/** Each type of message has a shape of its own, so a field of another shape counts as missing. */
+const content = node
+  .extend({
+    content: z.array(z.array(node)).optional().catch(undefined),
+    body: z
+      .object({ elements: z.array(cardElement) })
+      .optional()
+      .catch(undefined),
+  })
+  .catch({});
+
+const textOf = ({ tag, text = "", href, user_id = "" }: z.infer<typeof node>) =>
   tag === "at" ? user_id : href ? `${text} (${href})` : text;
 
 /** Reads the JSON of a message of any type. Mentions stay as their keys, such as `@_user_1`. */
 export function readContent(messageId: string, type: string, json: string): { text: string; files: IncomingFile[] } {
-  const body = JSON.parse(json) as Body;
+  const body = content.parse(parseObject(json));
   const rows = type === "post" ? (body.content ?? []) : [[body]];
   const inCard = body.body?.elements.map((element) => element.content ?? element.text?.content) ?? [];
   const lines = [body.title, ...rows.map((row) => row.map(textOf).join("")), ...inCard];

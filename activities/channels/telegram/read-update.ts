@@ -1,5 +1,42 @@
-import type { Message, Update, User } from "grammy/types";
+import { z } from "zod";
 import type { ChannelEvent, IncomingFile, Place } from "../adapter.ts";
+
+const words = z.string().optional();
+const number = z.number().optional();
+const from = z.object({
+  id: z.number(),
+  first_name: words,
+  last_name: words,
+  username: words,
+  is_bot: z.boolean().optional(),
+});
+const attached = z.object({ file_id: z.string(), file_size: number, file_name: words, mime_type: words });
+const placed = z.object({
+  chat: z.object({ id: z.number(), type: z.string() }),
+  is_topic_message: z.boolean().optional(),
+  message_thread_id: number,
+});
+const said = placed.extend({
+  from,
+  text: words,
+  caption: words,
+  photo: z.array(attached).optional(),
+  voice: attached.optional(),
+  document: attached.optional(),
+  audio: attached.optional(),
+  video: attached.optional(),
+  quote: z.object({ text: words }).optional(),
+  reply_to_message: z
+    .object({ from: from.optional(), text: words, caption: words, forum_topic_created: z.unknown().optional() })
+    .optional(),
+});
+const anyUpdate = z.object({
+  update_id: z.int(),
+  message: said.optional(),
+  callback_query: z.object({ id: z.string(), from, message: placed, data: z.string() }).optional(),
+});
+type User = z.infer<typeof from>;
+type Message = z.infer<typeof said>;
 
 const nameOf = ({ first_name, last_name, username, id }: User) =>
   [first_name, last_name].filter(Boolean).join(" ") || username || String(id);
@@ -7,15 +44,14 @@ const nameOf = ({ first_name, last_name, username, id }: User) =>
 const senderOf = (user: User) => ({ id: String(user.id), name: nameOf(user), isBot: user.is_bot });
 
 /** Outside a forum, `message_thread_id` is just the message that was replied to. */
-const placeOf = ({ chat, is_topic_message, message_thread_id }: Message): Place => ({
+const placeOf = ({ chat, is_topic_message, message_thread_id }: z.infer<typeof placed>): Place => ({
   chatId: String(chat.id),
   isGroup: ["group", "supergroup", "channel"].includes(chat.type),
   ...(is_topic_message && { topicId: String(message_thread_id) }),
 });
 
 function filesOf({ photo, voice, document, audio, video }: Message): IncomingFile[] {
-  type Described = { file_id: string; file_size?: number; file_name?: string; mime_type?: string };
-  const file = (it: Described, name: string, mediaType: string): IncomingFile => ({
+  const file = (it: z.infer<typeof attached>, name: string, mediaType: string): IncomingFile => ({
     ref: it.file_id,
     name: it.file_name ?? name,
     mediaType: it.mime_type ?? mediaType,
@@ -38,16 +74,17 @@ function address(message: Message, text: string, botName: string) {
 }
 
 /** `bot` keeps apart the updates of two bots that a channel has had. Only a group's message needs `botName`. */
-export async function readUpdate(update: Update, bot: string, botName: () => Promise<string>): Promise<ChannelEvent[]> {
-  if (!Number.isInteger(update?.update_id)) return [];
+export async function readUpdate(raw: unknown, bot: string, botName: () => Promise<string>): Promise<ChannelEvent[]> {
+  const update = anyUpdate.safeParse(raw).data;
+  if (!update) return [];
   const id = `${bot}/${update.update_id}`;
   const { message, callback_query: press } = update;
-  if (press?.message?.chat && press.from && typeof press.data === "string") {
-    const place = placeOf(press.message as Message);
+  if (press) {
+    const place = placeOf(press.message);
     return [{ type: "press", id, place, sender: senderOf(press.from), data: press.data, pressRef: press.id }];
   }
-  if (!message?.from || !message.chat) return [];
-  const [text, files, place] = [String(message.text ?? message.caption ?? ""), filesOf(message), placeOf(message)];
+  if (!message) return [];
+  const [text, files, place] = [message.text ?? message.caption ?? "", filesOf(message), placeOf(message)];
   if (!text && files.length === 0) return [];
   const original = message.reply_to_message;
   const quoted = message.quote?.text ?? original?.text ?? original?.caption;

@@ -38,7 +38,10 @@ function filesIn({
 }: z.infer<typeof item>): IncomingFile[] {
   const found = image ?? voice ?? file ?? video;
   if (!found) return [];
-  const ref = JSON.stringify({ ...found.media, ...(found.aeskey && { aes_key: btoa(found.aeskey) }) });
+  const ref = JSON.stringify({
+    ...found.media,
+    ...(found.aeskey && { aes_key: Buffer.from(found.aeskey).toString("base64") }),
+  });
   if (voice)
     return [{ ref, name: "voice.silk", mediaType: "audio/silk", voice: { transcript: voice.text || undefined } }];
   const name = found.file_name ?? (image ? "photo.jpg" : video ? "video.mp4" : "file");

@@ -15,6 +15,8 @@ export interface CommandPart {
 
 const maxChars = 200_000;
 const maxDepth = 8;
+/** Of the syntax tree. The parser reads a substitution's text again for each one around it. */
+const maxLevels = 64;
 
 const isFixed = (part: WordPart): boolean =>
   part.type === "DoubleQuoted"
@@ -33,6 +35,7 @@ const unreadable = (command: string): CommandPart => ({
   command,
   hazard: "runs something that cannot be read beforehand",
 });
+const tooDeep = unreadable("(nested too deeply)");
 
 function simpleCommand(assignments: string[], words: Word[], depth: number): CommandPart[] {
   const [name, ...args] = words;
@@ -87,11 +90,17 @@ function partsOf(node: SyntaxNode, depth: number): CommandPart[] {
 
 function splitScript(source: string, depth: number): CommandPart[] {
   const parts: CommandPart[] = [];
-  const visit = (node: SyntaxNode) => {
+  const visit = (node: SyntaxNode, level: number): void => {
+    if (level > maxLevels) return void parts.push(tooDeep);
     for (const part of partsOf(node, depth)) parts.push(part);
-    forEachChild(node, visit);
+    forEachChild(node, (child) => visit(child, level + 1));
   };
-  visit(parse(source));
+  try {
+    visit(parse(source), 0);
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error;
+    parts.push(tooDeep);
+  }
   return parts;
 }
 
