@@ -4,23 +4,13 @@ import { createBatch } from "../../infra/stores/batch-control.ts";
 import { turnState } from "../../infra/stores/turn-state.ts";
 import type { BatchKind, NewTask } from "../../schema/batch.ts";
 import type { Config, ToolContext } from "../../schema/config.ts";
-import { Refusal } from "../../schema/refusal.ts";
-import { describeUnknownModel, findAgent, findModel } from "../routing/models.ts";
-
-export function checkAgent(config: Config, field: string, agent: string | undefined): void {
-  if (agent === undefined || findAgent(config, agent)) return;
-  const known = Object.keys(config.agents).join(", ");
-  throw new Refusal(400, "unknown_agent", `${field}: There is no agent "${agent}". The config has ${known}.`);
-}
+import { checkAgent, requireModel } from "../routing/check-names.ts";
 
 /** Refuses an agent or a model that the config lacks. */
 export function checkTasks(config: Config, tasks: readonly NewTask[]): void {
   for (const [index, { key, agent, model }] of tasks.entries()) {
     checkAgent(config, `tasks.${index}.agent (task "${key}")`, agent);
-    if (model && !findModel(config, model)) {
-      const message = `tasks.${index}.model (task "${key}"): ${describeUnknownModel(config, model)}`;
-      throw new Refusal(400, "unknown_model", message);
-    }
+    if (model) requireModel(config, `tasks.${index}.model (task "${key}")`, model);
   }
 }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { checkAgent } from "../../activities/delegation/spawn.ts";
 import { addDocument } from "../../activities/documents/add-document.ts";
+import { checkAgent } from "../../activities/routing/check-names.ts";
 import {
   deleteCollection,
   deleteDocument,

@@ -1,7 +1,7 @@
 import { embedTexts } from "../../activities/providers/embed-texts.ts";
 import { ModelError } from "../../activities/providers/failure.ts";
 import { loadEmbedder } from "../../activities/providers/load-provider.ts";
-import { describeUnknownModel, findModel } from "../../activities/routing/models.ts";
+import { requireModel } from "../../activities/routing/check-names.ts";
 import { embeddings, embeddingsBody } from "../../schema/embedding.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { route } from "../route.ts";
@@ -38,8 +38,7 @@ export const embeddingRoutes = [
     handle: async () => null,
     async respond(_, call) {
       const { body, caller, config, signal } = call;
-      const model = findModel(config.current, body.model);
-      if (!model) throw new Refusal(400, "unknown_model", `model: ${describeUnknownModel(config.current, body.model)}`);
+      const model = requireModel(config.current, "model", body.model);
       const { protocol } = model.provider;
       const embed = await loadEmbedder(protocol);
       if (!embed) throw new Refusal(400, "invalid_request", `model: The protocol ${protocol} has no embeddings.`);

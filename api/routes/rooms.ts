@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { checkAgent } from "../../activities/delegation/spawn.ts";
 import { auditSettings, vetSettings } from "../../activities/permissions/session-settings.ts";
+import { checkAgent } from "../../activities/routing/check-names.ts";
 import { changeRoom, getRoom, listRooms, removeMember, setCompany } from "../../infra/stores/rooms.ts";
 import { insertSession, requireOwner } from "../../infra/stores/sessions.ts";
 import { byId, page, pageQuery } from "../../schema/common.ts";
