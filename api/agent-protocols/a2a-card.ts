@@ -1,11 +1,12 @@
 import { findAgent } from "../../activities/routing/models.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { found } from "../../schema/refusal.ts";
+import { linkBase } from "../link-base.ts";
 import type { Call } from "../route.ts";
 
 export function agentCard({ config, http }: Call, name: string) {
   const { description = `The agent "${name}".` } = found(findAgent(config.current, name), "agent", name);
-  const base = config.current.permissions.linkBaseUrl?.replace(/\/$/, "") ?? new URL(http.req.url).origin;
+  const base = linkBase({ config, http });
   const images = ["png", "jpeg", "gif", "webp"].map((format) => `image/${format}`);
   return {
     name,

@@ -7,6 +7,7 @@ import { id } from "../../schema/common.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { asFailure } from "../failure.ts";
 import type { Call } from "../route.ts";
+import { waitAtMost } from "../wait.ts";
 import { startOnce } from "./act-once.ts";
 import { toolResult, turnResult } from "./mcp-result.ts";
 import { cancel, type TurnView, viewTurn, watchTurn } from "./turn-view.ts";
@@ -28,10 +29,9 @@ const cancelInput = z.strictObject({ turnId: id });
 async function result(call: Call, { mcpReq }: ServerContext, seconds: number, begin: Promise<TurnView>) {
   try {
     const view = await begin;
-    const timeout = new AbortController();
-    using _timer = setTimeout(() => timeout.abort(), seconds * 1000);
+    using wait = waitAtMost(seconds, call.signal);
     const progressToken = mcpReq._meta?.progressToken;
-    const waiting = { ...call, signal: AbortSignal.any([call.signal, timeout.signal]) };
+    const waiting = { ...call, signal: wait.signal };
     const mustAnswer = view.pending[0]?.kind === "question";
     for await (const message of mustAnswer ? [] : watchTurn(waiting, view)) {
       if (progressToken === undefined) continue;

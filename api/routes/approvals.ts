@@ -14,6 +14,7 @@ import {
 import { byId, id, logQuery, page } from "../../schema/common.ts";
 import { found, Refusal } from "../../schema/refusal.ts";
 import { approvalPage } from "../approval-page.ts";
+import { linkBase } from "../link-base.ts";
 import { type Call, type Route, route } from "../route.ts";
 
 async function answer(call: Call<{ id: string }, unknown, ApprovalAnswer>, scope: Scope) {
@@ -84,7 +85,7 @@ export const approvalRoutes = [
       if (approver === "admin" && !caller.admin) throw needsAdmin();
       if (status !== "pending") throw new Refusal(409, "already_resolved", `This approval is already ${status}.`);
       const token = found(await approvalToken(db.sql, params.id), "approval", params.id);
-      const base = config.current.permissions.linkBaseUrl?.replace(/\/$/, "") ?? new URL(http.req.url).origin;
+      const base = linkBase({ config, http });
       return { token, url: `${base}/v1/approval-links/${token}`, expiresAt };
     },
   }),

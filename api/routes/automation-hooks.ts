@@ -10,6 +10,7 @@ import { cleanText } from "../../schema/clean.ts";
 import { byId } from "../../schema/common.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import type { Caller } from "../auth.ts";
+import { linkBase } from "../link-base.ts";
 import { route } from "../route.ts";
 
 const maxPayloadBytes = 100_000;
@@ -51,10 +52,10 @@ export const automationHookRoutes = [
     status: 201,
     returns: z.object({ url: z.string(), secret: z.string() }),
     async handle(call) {
-      const { caller, params, config, http } = call;
+      const { caller, params } = call;
       const secret = newSigningSecret();
       await changeAutomation(call, { ...caller, ...params }, () => ({ secret }));
-      const base = config.current.permissions.linkBaseUrl?.replace(/\/$/, "") ?? new URL(http.req.url).origin;
+      const base = linkBase(call);
       return { url: `${base}/v1/automation-hooks/${params.id}`, secret };
     },
   }),

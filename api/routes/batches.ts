@@ -7,7 +7,7 @@ import { batchWorkflowId } from "../../schema/batch-workflow.ts";
 import { type Batch, batch, batchStatus, type BatchSummary, batchSummary, newBatch } from "../../schema/batch.ts";
 import { byId, id, page, pageQuery } from "../../schema/common.ts";
 import { type Call, route } from "../route.ts";
-import { waitSeconds } from "./turns.ts";
+import { waitAtMost, waitQuery } from "../wait.ts";
 
 function present({ temporal }: Call, row: BatchRow): BatchSummary {
   const workflowId = batchWorkflowId({ ...row, batchId: row.id });
@@ -52,14 +52,13 @@ export const batchRoutes = [
     path: "/v1/batches/{id}",
     summary: "Read a batch and its tasks, or wait for it to end",
     params: byId,
-    query: z.object({ wait: waitSeconds.optional() }),
+    query: waitQuery,
     returns: batch,
     async handle(call) {
       const { db, query, signal } = call;
       if (!query.wait) return read(call);
-      const timeout = new AbortController();
-      using _timer = setTimeout(() => timeout.abort(), query.wait * 1000);
-      await awaitBatch(db, await find(call), AbortSignal.any([signal, timeout.signal]));
+      using wait = waitAtMost(query.wait, signal);
+      await awaitBatch(db, await find(call), wait.signal);
       return read(call);
     },
   }),

@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { getSession } from "../../infra/stores/sessions.ts";
 import { listToolCalls } from "../../infra/stores/tool-calls.ts";
 import { cancelTurn } from "../../infra/stores/turn-control.ts";
@@ -8,6 +7,7 @@ import { byId, type Page, page, pageQuery } from "../../schema/common.ts";
 import { toolCall, type Turn, turn, turnStatus } from "../../schema/turn.ts";
 import { turnWorkflowId } from "../../schema/workflow.ts";
 import { route } from "../route.ts";
+import { waitAtMost, waitQuery } from "../wait.ts";
 
 export function presentTurn(temporal: TemporalSettings, row: TurnRow): Turn {
   const workflowId = turnWorkflowId(row.id);
@@ -18,8 +18,6 @@ export const presentTurns = (temporal: TemporalSettings, { items, nextCursor }: 
   items: items.map((row) => presentTurn(temporal, row)),
   nextCursor,
 });
-
-export const waitSeconds = z.coerce.number("Expected a number of seconds").min(0).max(3600);
 
 export const turnRoutes = [
   route({
@@ -39,13 +37,12 @@ export const turnRoutes = [
     path: "/v1/turns/{id}",
     summary: "Read a turn, or wait for it to end",
     params: byId,
-    query: z.object({ wait: waitSeconds.optional() }),
+    query: waitQuery,
     returns: turn,
     async handle({ db, caller, params, query, signal, temporal }) {
       if (!query.wait) return presentTurn(temporal, await getTurn(db.sql, caller, params.id));
-      const timeout = new AbortController();
-      using _timer = setTimeout(() => timeout.abort(), query.wait * 1000);
-      return presentTurn(temporal, await awaitTurn(db, caller, params.id, AbortSignal.any([signal, timeout.signal])));
+      using wait = waitAtMost(query.wait, signal);
+      return presentTurn(temporal, await awaitTurn(db, caller, params.id, wait.signal));
     },
   }),
   route({
