@@ -1,13 +1,13 @@
 import { z } from "zod";
 import { type ApprovalAnswer, type ApprovalKind, takesAnswer } from "../../../schema/approval.ts";
 import { pageContext } from "../../../schema/attachment.ts";
-import { clientTools } from "../../../schema/client-tool.ts";
 import { jsonObject } from "../../../schema/common.ts";
 import { modelRef } from "../../../schema/config.ts";
 import type { FileUpload } from "../../../schema/file.ts";
 import { validate } from "../../input.ts";
 import type { Call } from "../../route.ts";
 import { uiReading } from "../reply/confine.ts";
+import { partsOr, readClientTools, toolCall } from "../reply/fields.ts";
 import type { ReplyRequest } from "../reply/request.ts";
 import { type Entry, readArguments, type SentPart } from "../reply/transcript.ts";
 
@@ -17,20 +17,16 @@ const source = z.discriminatedUnion("type", [
   z.object({ type: z.literal("url"), value: z.string() }),
 ]);
 const part = z.discriminatedUnion("type", [text, z.object({ type: z.enum(["image", "document"]), source })]);
-const partsOr = <Part extends z.ZodType>(each: Part) =>
-  z.preprocess((value) => (typeof value === "string" ? [{ type: "text", text: value }] : value), z.array(each));
-
 const id = z.string().optional();
-const toolCall = z.object({ id: z.string(), function: z.object({ name: z.string().min(1), arguments: z.string() }) });
 const message = z.discriminatedUnion("role", [
   z.object({ id, role: z.enum(["system", "developer", "reasoning"]), content: z.string() }),
-  z.object({ id, role: z.literal("user"), content: partsOr(part) }),
+  z.object({ id, role: z.literal("user"), content: partsOr("text", part) }),
   z.object({ id, role: z.literal("assistant"), content: z.string().nullish(), toolCalls: z.array(toolCall).nullish() }),
   z.object({
     id,
     role: z.literal("tool"),
     toolCallId: z.string(),
-    content: partsOr(text),
+    content: partsOr("text", text),
     error: z.string().nullish(),
   }),
   z.object({ id, role: z.literal("activity") }),
@@ -104,15 +100,10 @@ function pageOf({ context, state }: RunBody): FileUpload | undefined {
 export const entriesOf = ({ messages }: RunBody): Entry[] => messages.flatMap(toEntries);
 
 export function runRequest({ body, query, caller }: Call<unknown, { agent?: string }, RunBody>): ReplyRequest {
-  const declared = body.tools.map(({ name, description, parameters }) => ({
-    name,
-    description,
-    input: { type: "object", properties: {}, ...parameters },
-  }));
   const system = body.messages.flatMap((sent) =>
     sent.role === "system" || sent.role === "developer" ? [sent.content] : [],
   );
-  const { tools } = validate(z.object({ tools: clientTools }), { tools: declared });
+  const tools = readClientTools(body.tools);
   return {
     manner: uiReading(caller),
     agent: body.forwardedProps?.agent ?? query.agent ?? caller.token?.agent ?? "main",

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Call } from "../../route.ts";
+import { partsOr, toolCall } from "../reply/fields.ts";
 import type { ReplyRequest } from "../reply/request.ts";
 import { type Entry, readArguments, type SentPart } from "../reply/transcript.ts";
 import * as fields from "./fields.ts";
 
-const { unsupported, partsOr, joined } = fields;
+const { unsupported, joined } = fields;
 
 const text = z.object({ type: z.literal("text"), text: z.string() });
 const texts = partsOr("text", text);
@@ -17,8 +18,6 @@ const userPart = z.discriminatedUnion("type", [
     file: z.object({ file_id: unsupported(), file_data: z.string(), filename: z.string().optional() }),
   }),
 ]);
-
-const toolCall = z.object({ id: z.string(), function: z.object({ name: z.string().min(1), arguments: z.string() }) });
 
 const message = z.discriminatedUnion("role", [
   z.object({ role: z.enum(["system", "developer"]), content: texts }),

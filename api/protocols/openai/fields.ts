@@ -1,13 +1,12 @@
 // What Chat Completions and Responses have in common in a request.
 import { z } from "zod";
 import { findAgent } from "../../../activities/routing/models.ts";
-import { clientTools } from "../../../schema/client-tool.ts";
 import { jsonObject } from "../../../schema/common.ts";
 import { toolName } from "../../../schema/config.ts";
 import { outputSchema } from "../../../schema/output-schema.ts";
 import { Refusal } from "../../../schema/refusal.ts";
-import { validate } from "../../input.ts";
 import type { Call } from "../../route.ts";
+import { readClientTools } from "../reply/fields.ts";
 import type { Manner, ReplyRequest } from "../reply/request.ts";
 
 export const manner: Manner = { settles: ["client_tool", "question"], replays: false };
@@ -93,12 +92,7 @@ function forcedTools({ choice, functions }: Asked): string[] | undefined {
 }
 
 export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries" | "field"> {
-  const declared = asked.functions.map(({ name, description, parameters }) => ({
-    name,
-    description: description ?? "",
-    input: { type: "object", properties: {}, ...parameters },
-  }));
-  const { tools } = validate(z.object({ tools: clientTools }), { tools: declared });
+  const tools = readClientTools(asked.functions);
   const stop = [asked.stop ?? []].flat().filter(Boolean);
   const nonce = header(call, "X-Perdure-Message", "X-OpenWebUI-Message-Id");
   const retry = Number(/^\d{1,4}$/.exec(call.http.req.header("x-stainless-retry-count") ?? "")?.[0] ?? 0);
@@ -124,10 +118,6 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
     retry: retry || (nonce ? "unique" : 0),
   };
 }
-
-/** A string stands for one text part. */
-export const partsOr = <Part extends z.ZodType>(textType: string, part: Part) =>
-  z.preprocess((value) => (typeof value === "string" ? [{ type: textType, text: value }] : value), z.array(part));
 
 export const joined = (parts?: ({ text: string } | { refusal: string })[] | null): string =>
   (parts ?? []).map((part) => ("text" in part ? part.text : part.refusal)).join("");

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import type { Call } from "../../route.ts";
+import { partsOr } from "../reply/fields.ts";
 import type { ReplyRequest } from "../reply/request.ts";
 import { type Entry, readArguments, type SentPart } from "../reply/transcript.ts";
 import * as fields from "./fields.ts";
 
-const { unsupported, partsOr, joined, ignored } = fields;
+const { unsupported, joined, ignored } = fields;
 
 const text = z.object({ type: z.enum(["input_text", "output_text"]), text: z.string() });
 
