@@ -1,7 +1,7 @@
 import { scrub } from "../../infra/log.ts";
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { closeRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
+import { closeRequest, type RequestResult, unpaid } from "../../infra/stores/model-requests.ts";
 import { cleanText } from "../../schema/clean.ts";
 import type { MediaItemStatus, MediaKind, MediaOrder } from "../../schema/media.ts";
 import { oneLine } from "../tools/catalog/family.ts";
@@ -57,7 +57,6 @@ export const later = (sql: Sql, ms: number): Query => sql`now() + ${ms}::float8 
 /** Closes the item's row in the request log, unless that has been done. These lock shared rows, so they go last. */
 export function logRequest(sql: Sql, item: Item, outcome: Partial<RequestResult>): Query[] {
   const durationMs = Math.min(Math.max(Date.now() - item.startedAt!.getTime(), 0), 2 ** 31 - 1);
-  const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
   const result = { model: item.model, fallback: false, durationMs, ...unpaid, ...outcome };
   return [
     sql`update media_items set cost_usd = coalesce(cost_usd, 0) + ${result.costUsd}::float8

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Backend } from "../../infra/backend.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
-import { closeRequest, openSideRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
+import { closeRequest, openSideRequest, type RequestResult, unpaid } from "../../infra/stores/model-requests.ts";
 import { readStanding } from "../../infra/stores/usage.ts";
 import type { ResolvedModel } from "../routing/models.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
@@ -38,7 +38,6 @@ export async function embedTexts(
   const start = performance.now();
   function record(outcome: Partial<RequestResult>) {
     const durationMs = Math.round(performance.now() - start);
-    const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
     const result = { model: model.ref, fallback: false, durationMs, ...unpaid, ...outcome };
     return patiently(() => closeRequest(sql, id, result, { addToTurn: false }));
   }

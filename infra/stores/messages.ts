@@ -1,7 +1,7 @@
 import type { Page, PageQuery } from "../../schema/common.ts";
 import { type Message, textOf } from "../../schema/message.ts";
 import { found } from "../../schema/refusal.ts";
-import type { Sql } from "../postgres/connect.ts";
+import type { Query, Sql } from "../postgres/connect.ts";
 import { one, paged, type Scope, visible } from "./scope.ts";
 
 export type MessageRow = Omit<Message, "text">;
@@ -22,13 +22,13 @@ export async function getMessage(sql: Sql, scope: Scope, id: string): Promise<Me
   return withText(found(row, "message", id));
 }
 
+async function pageOfMessages(sql: Sql, rows: Query, query: PageQuery): Promise<Page<Message>> {
+  const { items, nextCursor } = await paged<MessageRow>(sql, rows, query);
+  return { items: items.map(withText), nextCursor };
+}
+
 /** The conversation, oldest first, then the messages that wait to join it. */
-export async function listMessages(
-  sql: Sql,
-  scope: Scope,
-  sessionId: string,
-  query: PageQuery,
-): Promise<Page<Message>> {
+export function listMessages(sql: Sql, scope: Scope, sessionId: string, query: PageQuery): Promise<Page<Message>> {
   const after = query.cursor ?? 0;
   const rows = sql`
     select * from (
@@ -37,19 +37,12 @@ export async function listMessages(
       union all
       select ordinal + ${afterChain}, ${messageColumns(sql)} from messages where session_id = ${sessionId} and pending
     ) m where ${visible(sql, scope, "m.session_id")}`;
-  const { items, nextCursor } = await paged<MessageRow>(sql, rows, query);
-  return { items: items.map(withText), nextCursor };
+  return pageOfMessages(sql, rows, query);
 }
 
 /** Also those that are not in the conversation, because their turn was cancelled in the queue or was rewound. */
-export async function listEveryMessage(
-  sql: Sql,
-  scope: Scope,
-  sessionId: string,
-  query: PageQuery,
-): Promise<Page<Message>> {
+export function listEveryMessage(sql: Sql, scope: Scope, sessionId: string, query: PageQuery): Promise<Page<Message>> {
   const rows = sql`select ordinal, ${messageColumns(sql)} from messages m
     where session_id = ${sessionId} and ${visible(sql, scope, "m.session_id")}`;
-  const { items, nextCursor } = await paged<MessageRow>(sql, rows, query);
-  return { items: items.map(withText), nextCursor };
+  return pageOfMessages(sql, rows, query);
 }

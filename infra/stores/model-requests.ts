@@ -27,6 +27,9 @@ export interface RequestResult {
   durationMs: number;
 }
 
+/** The result of a request that nothing is known to have been charged for. */
+export const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
+
 /** Opens the row of a step's own call, if the attempt got its claim. */
 export const openStepRequest = (sql: Sql, attempt: StepAttempt, { id, model, deadlineMs }: NewRequest): Query => sql`
   insert into model_requests (id, user_id, session_id, turn_id, step, purpose, model, writer, deadline_ms)

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { png } from "../providers/sample-files.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { assertResults, codingSession } from "./support.ts";
@@ -21,8 +22,6 @@ const perdure = await startPerdure({
 });
 after(perdure.close);
 const { api, mock } = perdure;
-
-const png = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 function pdfOf(...pages) {
   const font = "/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>";
