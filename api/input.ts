@@ -14,20 +14,44 @@ export async function readBody(incoming: IncomingMessage, maxBytes: number): Pro
   return bytes;
 }
 
+/** Each wrong value costs the validator far more memory than it has bytes. */
+const maxValues = 500_000;
+
+function refuseTooMany(json: unknown): unknown {
+  const values = [json];
+  for (const value of values) {
+    if (typeof value !== "object" || value === null) continue;
+    for (const inner of Array.isArray(value) ? value : Object.values(value)) {
+      if (values.push(inner) > maxValues)
+        throw new Refusal(413, "too_large", `The body may hold at most ${maxValues} values.`);
+    }
+  }
+  return json;
+}
+
 /** An empty body counts as an empty object. */
 export function parseJson(bytes: Buffer): unknown {
   try {
-    return cleanJson(JSON.parse(new TextDecoder().decode(bytes).trim() || "{}"));
+    return cleanJson(refuseTooMany(JSON.parse(new TextDecoder().decode(bytes).trim() || "{}")));
   } catch (error) {
+    if (error instanceof Refusal) throw error;
     const code = error instanceof RangeError ? "too_deep" : "invalid_json";
     throw new Refusal(400, code, `The body is not acceptable JSON: ${(error as Error).message}`);
   }
 }
 
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(value);
-  if (parsed.success) return parsed.data;
-  throw new Refusal(400, "invalid_request", describeIssues(parsed.error.issues));
+  let problems: string;
+  try {
+    const parsed = schema.safeParse(value);
+    if (parsed.success) return parsed.data;
+    problems = describeIssues(parsed.error.issues);
+  } catch (error) {
+    // Zod passes a list's issues as arguments, and 100,000 of them overflow the stack.
+    if (!(error instanceof RangeError)) throw error;
+    problems = "Too many values are wrong to list them.";
+  }
+  throw new Refusal(400, "invalid_request", problems.slice(0, 10_000));
 }
 
 /** An id of the wrong form names nothing, like any other wrong id. */

@@ -1,4 +1,5 @@
 // Chance seldom puts the one value that matters in one field of a large body, so each field also gets its own.
+import { scale } from "./random.ts";
 import { noise } from "./values.ts";
 
 const shaped = [
@@ -22,6 +23,8 @@ function edgeValues({ type, format, pattern, minimum, maximum, maxLength = 4000,
 /** `trail` leads through the schema to the field: a property's name, an option's index, or "items". */
 function* edgesIn(schema, trail) {
   for (const value of edgeValues(schema)) yield { trail, value };
+  // More than a call takes arguments, or a query parameters. It is slow, so only a longer run tries it.
+  if (schema.items && !schema.maxItems && scale > 1) yield { trail, repeats: 130_000 };
   const inner = schema.anyOf ?? schema.oneOf ?? schema.properties ?? (schema.items ? { items: schema.items } : {});
   for (const [step, each] of Object.entries(inner)) yield* edgesIn(each, [...trail, step]);
 }

@@ -21,7 +21,11 @@ const towards = (step, { edge, ...context }) =>
 /** `known(name)` gives what a field of that name may hold, and `oddness` is the share of values that are extreme. */
 function valueFor(schema, name, context) {
   const { random, known, oddness, edge } = context;
-  if (edge?.trail.length === 0) return edge.value;
+  if (edge?.trail.length === 0 && !edge.repeats) return edge.value;
+  if (edge?.trail.length === 0) {
+    const item = valueFor(schema.items, name, { ...context, edge: undefined });
+    return Array.from({ length: JSON.stringify(item).length < 100 ? edge.repeats : 1 }, () => item);
+  }
   const odd = random.chance(oddness);
   const usual = known(name);
   if (name === "runtime") return usual[0];

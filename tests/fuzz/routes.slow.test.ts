@@ -88,6 +88,16 @@ test(`no request gives a 500, hangs or crashes (seed ${seed})`, { timeout: 480_0
   assert.ok(missed.length < operations.length / 5, "Too few requests reach a handler.");
 });
 
+test("a body with very many wrong values is refused", async () => {
+  for (const [length, expected] of [
+    [150_000, 400],
+    [600_000, 413],
+  ]) {
+    const messages = [{ role: "user", content: Array.from({ length }, () => ({})) }];
+    assert.equal((await api.request("POST", "/v1/chat/completions", { model: "main", messages })).status, expected);
+  }
+});
+
 test("every turn that was accepted ends, and none of an internal error", async () => {
   const open = () => sql`select status, waiting_for, wait_message from turns where active or status = 'queued'`;
   await eventually(async () => (assert.deepEqual([...(await open())], []), true), "the turns to end", 120_000);

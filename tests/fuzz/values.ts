@@ -125,7 +125,7 @@ export function namedValues({ mock, folder }, models) {
     timeZone: words("UTC Europe/Berlin Pacific/Apia +23:59 Etc/GMT-14 utc"),
     collection: ["notes"],
     slug: ["tea"],
-    name: ["tea"],
+    name: ["tea", "main"],
     revision: ["1"],
     q: ["tea"],
     key: words("a b c"),

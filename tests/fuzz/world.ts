@@ -78,7 +78,7 @@ export function createWorld(perdure) {
     stocking = true;
     await oneWebhook();
     const room = await post("/v1/rooms", { specialists: ["helper"] });
-    await post("/v1/batches", { sessionId: room.id, tasks: [{ key: "a", prompt: "tea" }] });
+    const batch = await post("/v1/batches", { sessionId: room.id, tasks: [{ key: "a", prompt: "tea" }] });
     await post("/v1/claims", { subject: "tea", predicate: "is", object: "x" });
     await post("/v1/learnings", { text: "Tea is green." });
     await post("/v1/wiki", { slug: "tea", title: "Tea", body: "tea" });
@@ -91,13 +91,15 @@ export function createWorld(perdure) {
     await owner.request("PUT", "/v1/collections/notes", {});
     await owner.request("PUT", "/v1/collections/notes/documents/tea", "tea", { "content-type": "text/plain" });
     learn("/v1/media", (await owner.request("PUT", "/v1/media?name=tea&tags=tea", "GIF89a")).body);
+    await owner.get(`/v1/batches/${batch.id}?wait=60`);
     for (const kind of ["entities", "deliveries", "notifications", "context/search?q=tea"]) await list(`/v1/${kind}`);
     const { id } = await post("/v1/sessions", { workspace: { fresh: true } });
     const file = { type: "file", mediaType: "text/plain", data: "dGVh" };
     const { turnId, messageId } = learn("/v1/messages", await owner.session(id).send([file]));
     await owner.ended(turnId);
     keep("blob", /"blobId":"([^"]+)/.exec(JSON.stringify(await owner.get(`/v1/messages/${messageId}`)))[1]);
-    await list(`/v1/sessions/${id}`);
+    const { workspaceId } = await list(`/v1/sessions/${id}`);
+    await owner.request("PUT", `/v1/workspaces/${workspaceId}/file?path=file`, "tea");
     await list(`/v1/model-requests?turnId=${turnId}`);
     stocking = false;
   }
