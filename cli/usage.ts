@@ -23,7 +23,7 @@ export function addUsageCommand(program: Command): void {
     .option("--from <YYYY-MM-DD>", "the first day, in UTC")
     .option("--to <YYYY-MM-DD>", "the last day, in UTC")
     .action(async (query: { by: string; from?: string; to?: string }) => {
-      const totals = await Array.fromAsync(api().list("/v1/admin/usage", { query }));
+      const totals = await Array.fromAsync(api().list("/v1/admin/usage", { query: { ...query, limit: 1000 } }));
       if (!globalOptions.json) printRow(...columns);
       await printEach(totals, (total) => columns.map((column) => total[column] ?? "*"));
     });

@@ -98,10 +98,12 @@ export function callsOf({ paths }, ids, userId, receiver) {
       const filters = fields
         .filter(({ name, required }) => method === "GET" && name !== "live" && !required)
         .flatMap(({ name, schema }) => (schema.enum ?? values[name] ?? []).map((value) => [name, value]));
+      const queryWith = (more) =>
+        new URLSearchParams([...always.map(({ name }) => [name, sent[name]]), ...more]).toString();
       return [undefined, ...filters].map((filter) => ({
         name: `${method} ${template}${filter ? `?${/Id$|^(at|name|entity)$/.test(filter[0]) ? filter[0] : filter.join("=")}` : ""}`,
         method,
-        path: `${path}?${new URLSearchParams([...always.map(({ name }) => [name, sent[name]]), ...(filter ? [filter] : [])])}`,
+        path: `${path}?${queryWith(filter ? [filter] : [])}`,
         body: requestBody && (body[template] ?? {}),
         admin: description?.includes("admin key"),
       }));

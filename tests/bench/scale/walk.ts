@@ -44,6 +44,7 @@ export async function walkLongLived(perdure, userId, ids) {
   return walk(perdure, perdure.as(userId), calls);
 }
 
+/** Their output is piped, so a list is read to its end, and costs what it prints. */
 export async function walkCommands({ cli, meter }, userId, ids) {
   const costs = [];
   for (const command of commands(ids)) {

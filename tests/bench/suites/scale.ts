@@ -21,13 +21,14 @@ function compare(title, empty, large) {
     .map((row) => ({ ...row, ratio: Math.max(row.pages, floor) / Math.max(row.was.pages, floor) }))
     .toSorted((a, b) => b.ratio - a.ratio);
   const timed = rows.filter(({ ms }) => ms);
-  const detail = timed.length > 0 && {
+  const [slowest] = timed.filter(({ name }) => !whole.test(name)).toSorted((a, b) => b.ms - a.ms);
+  const detail = slowest && {
     "median ms": median(timed.map(({ ms }) => ms)),
     "when empty": median(timed.map(({ was }) => was.ms)),
-    slowest: Math.max(...timed.filter(({ name }) => !whole.test(name)).map(({ ms }) => ms)),
+    [`slowest (${slowest.name})`]: slowest.ms,
   };
   const grown = rows.filter(({ ratio }) => ratio > 5);
-  report(title, grown.length, `of ${rows.length}`, { detail: detail || {} });
+  report(title, grown.length, `of ${rows.length}`, { detail });
   for (const { name, ratio, pages, ms, was } of process.env.SCALE_ALL ? rows : grown) {
     const times = ms ? `, ${was.ms.toFixed(0)} to ${ms.toFixed(0)} ms` : "";
     const cost = `${was.pages.toFixed(0)} to ${pages.toFixed(0)} pages${times}`;
