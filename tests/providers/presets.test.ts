@@ -27,7 +27,7 @@ function setEnv(context, values) {
   context.after(() => Object.keys(values).forEach((key) => delete process.env[key]));
 }
 
-async function listen(context, handler) {
+async function serve(context, handler) {
   const { url, close } = await listen(createServer(handler));
   context.after(close);
   return url;
@@ -55,7 +55,7 @@ test("every preset answers, with its own key and no secret from the environment"
 
 test("no protocol follows a redirect", async (context) => {
   let followed = 0;
-  const location = await listen(context, (_request, response) => (followed++, response.end()));
+  const location = await serve(context, (_request, response) => (followed++, response.end()));
   for (const protocol of protocols) {
     const { name } = mock.script([refuses(307, "Moved.", { location })]);
     await assert.rejects(ask({ protocol, baseUrl: mock.url, apiKey: "dummy" }, { model: name }));
@@ -99,7 +99,7 @@ test("Bedrock signs with the credentials given, or with the default ones when to
 });
 
 test("Vertex uses Google's default credentials when told to", async (context) => {
-  const token_url = await listen(context, (_request, response) =>
+  const token_url = await serve(context, (_request, response) =>
     response.setHeader("content-type", "application/json").end('{"access_token":"exchanged","expires_in":3600}'),
   );
   const folder = scratchFolder();
