@@ -3,6 +3,7 @@ import type { Sql } from "../../infra/postgres/connect.ts";
 import { userId } from "../../schema/common.ts";
 import type { ChannelEvent, Place } from "./adapter.ts";
 import type { Channel } from "./create-adapter.ts";
+import type { Chat, Thread } from "./threads.ts";
 
 const maxOpenCodes = 100;
 const codeLetters = "ABCDEFGHJKLMNPQRSTUVWXYZ23456789";
@@ -22,6 +23,10 @@ export async function userOf(sql: Sql, { name, settings }: Channel, senderId: st
   const allowed = names(settings.allow, senderId) || (place.isGroup && names(settings.allowGroups, place.chatId));
   return paired?.userId ?? (allowed ? ownUser(name, senderId) : undefined);
 }
+
+/** What comes from a user's session goes to a private chat only while its person is still that user. */
+export const mayRead = async ({ db, channel }: Chat, { senderId, place }: Thread, userId: string): Promise<boolean> =>
+  !senderId || (await userOf(db.sql, channel, senderId, place)) === userId;
 
 /** Strangers can make only so many rows. */
 export async function hasRoomFor(sql: Sql, channel: string, senderId: string): Promise<boolean> {

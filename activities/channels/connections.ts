@@ -1,16 +1,17 @@
-import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Backend } from "../../infra/backend.ts";
 import { log } from "../../infra/log.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { repeat } from "../../infra/repeat.ts";
-import { ChannelError } from "./adapter.ts";
+import { ChannelError, type Listener } from "./adapter.ts";
 import { type Channel, explain, openChannel } from "./create-adapter.ts";
+import { watchCredentials } from "./credentials.ts";
 import { receive } from "./inbox.ts";
 import type { Leases } from "./leases.ts";
 
 /** Keeps one channel connected until the signal aborts, and its status up to date. */
-async function stayConnected({ db }: Backend, leases: Leases, { name, adapter }: Channel, signal: AbortSignal) {
+async function stayConnected({ db }: Backend, leases: Leases, channel: Channel, signal: AbortSignal) {
+  const { name, adapter } = channel;
   const { sql } = db;
   let failures = 0;
   const note = (error: string | null) =>
@@ -26,17 +27,14 @@ async function stayConnected({ db }: Backend, leases: Leases, { name, adapter }:
       on conflict (name) do update set account = ${account}, connected = false,
         "offset" = case when s.account = ${account} then s."offset" end
       returning "offset"`;
-    if (!adapter.listen) {
-      await note(null);
-      if (!signal.aborted) await once(signal, "abort");
-      return;
-    }
     const store = (offset: string) =>
       sql`update channel_states set "offset" = ${offset} where name = ${name} and ${leases.holds(sql, name)}`;
     let committed: Promise<unknown> = Promise.resolve();
     if (signal.aborted) return;
-    await adapter.listen({
-      signal,
+    const over = new AbortController();
+    using _attempt = { [Symbol.dispose]: () => over.abort() };
+    const listener: Listener = {
+      signal: AbortSignal.any([signal, over.signal]),
       offset: state!.offset ?? undefined,
       connected: () => void ((failures = 0), note(null)),
       // After a failure none succeeds, or a later offset would pass the events that were not stored.
@@ -44,7 +42,13 @@ async function stayConnected({ db }: Backend, leases: Leases, { name, adapter }:
         (committed = committed.then(() =>
           patiently(() => receive(db, name, events, offset === undefined ? [] : [store(offset)]), signal),
         )) as Promise<void>,
-    });
+    };
+    const watching = watchCredentials(sql, channel, listener.signal);
+    if (adapter.listen) await Promise.race([adapter.listen(listener), watching]);
+    else {
+      listener.connected();
+      await watching;
+    }
   }
 
   while (!signal.aborted) {

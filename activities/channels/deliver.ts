@@ -1,6 +1,6 @@
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { isFenced, patiently } from "../../infra/postgres/errors.ts";
-import { userOf } from "./access.ts";
+import { mayRead } from "./access.ts";
 import { ChannelError } from "./adapter.ts";
 import type { Drafts } from "./drafts.ts";
 import { type Delivery, piecesOf } from "./pieces.ts";
@@ -12,12 +12,6 @@ export const nextDelivery = (sql: Sql, key: string): Query<Delivery> => sql`
     greatest(extract(epoch from next_attempt_at - now())::float8 * 1000, 0) as due_in_ms
   from outbox where destination_id = (select id from channel_threads where key = ${key})
     and status in ('pending', 'held') order by ordinal limit 1`;
-
-/** What comes from a session goes only to a person who is still its user. */
-async function checkReader({ db, channel }: Chat, { senderId, place }: Thread, { sessionId, userId }: Delivery) {
-  if (!sessionId || !senderId || (await userOf(db.sql, channel, senderId, place)) === userId) return;
-  throw new ChannelError("rejected", "The person in this chat is no longer allowed, or is now another user.");
-}
 
 /** Sends the chunks that have no receipt. Says whether it tried, which it does not while the chat must wait. */
 export async function deliver(chat: Chat, thread: Thread, delivery: Delivery, drafts: Drafts): Promise<boolean> {
@@ -31,7 +25,9 @@ export async function deliver(chat: Chat, thread: Thread, delivery: Delivery, dr
     return false;
   }
   try {
-    await checkReader(chat, thread, delivery);
+    if (delivery.sessionId && !(await mayRead(chat, thread, delivery.userId))) {
+      throw new ChannelError("rejected", "The person in this chat is no longer allowed, or is now another user.");
+    }
     const pieces = await piecesOf(chat, thread, delivery, drafts);
     if (pieces.length <= receipts.length) await commit(() => end(sql, thread, id, null));
     for (const [index, piece] of pieces.entries()) {

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
+import { mayRead } from "./access.ts";
 import type { Chunk } from "./adapter.ts";
 import type { Channel } from "./create-adapter.ts";
 import { pause } from "./receipts.ts";
@@ -54,7 +55,7 @@ export class Drafts {
     this.postpone();
     if (!draft || !text || thread.pausedMs > 0 || draft === this.#givenUp) return;
     const [chunk] = adapter.render(text);
-    if (!chunk || draft + chunk.formatted === this.#shown) return;
+    if (!chunk || draft + chunk.formatted === this.#shown || !(await mayRead(chat, thread, thread.userId))) return;
     const store = (id: string | null) =>
       db.sql.batch([
         chat.fence(db.sql),

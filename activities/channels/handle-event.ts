@@ -37,7 +37,11 @@ function settle(
   act: (chat: Chat, thread: Thread) => Promise<string | undefined>,
 ): Promise<string | undefined> {
   const { key, channel } = chat;
-  const owner = userId && (event.place.isGroup ? groupUser(channel.name, event.place) : userId);
+  // A press may be wrong about the kind of chat, so only a message decides whose the thread is.
+  const owner =
+    event.type === "press"
+      ? undefined
+      : userId && (event.place.isGroup ? groupUser(channel.name, event.place) : userId);
   return transaction(chat.db, async (db) => {
     const { sql } = db;
     const results = await sql.batch([
@@ -65,7 +69,8 @@ const markHandled = ({ db: { sql }, channel }: Chat, { id }: ChannelEvent) => sq
 async function respond(visit: Visit, event: ChannelEvent, content: MessageContent): Promise<string | undefined> {
   if (event.type === "press") return answerByPress(visit, event.data);
   if (await answerByCode(visit, event.text)) return undefined;
-  const { said, rest = content.text } = (await runCommand(visit, event.text)) ?? {};
+  const isBareMention = event.place.isGroup && !content.text && content.files.length === 0;
+  const { said, rest = content.text } = (await runCommand(visit, isBareMention ? "/help" : event.text)) ?? {};
   if (said === undefined || rest) await sendToAgent(visit, event, { ...content, text: rest });
   return said;
 }
@@ -108,7 +113,9 @@ async function handleStranger(chat: Chat, known: Thread | undefined, received: R
 export async function handleEvent(chat: Chat, known: Thread | undefined, received: Received): Promise<void> {
   const { event } = received;
   const userId = await userOf(chat.db.sql, chat.channel, event.sender.id, event.place);
-  const said = await (userId ? handleAllowed(chat, known, received, userId) : handleStranger(chat, known, received));
+  const said = await (userId && (known || event.type === "message")
+    ? handleAllowed(chat, known, received, userId)
+    : handleStranger(chat, known, received));
   // It expires within seconds, so it is tried once and not put in the outbox.
   if (event.type === "press") await chat.channel.adapter.answerPress?.(event, said ?? "").catch(() => {});
 }

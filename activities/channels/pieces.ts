@@ -1,3 +1,4 @@
+import type { Sql } from "../../infra/postgres/connect.ts";
 import { getApproval } from "../../infra/stores/approvals.ts";
 import { readBlob } from "../../infra/stores/blobs.ts";
 import type { FilePart } from "../../schema/file.ts";
@@ -11,9 +12,9 @@ export interface Delivery {
   id: string;
   userId: string;
   sessionId: string | null;
-  /** As `post_event` or `notify_user` wrote it. */
+  /** As `post_event`, `post_media_job` or `notify_user` wrote it. */
   data: Partial<
-    Record<"text" | "title" | "draft" | "card" | "outcome" | "notificationId", string> & { file: FilePart }
+    Record<"text" | "title" | "draft" | "card" | "outcome" | "notificationId" | "mediaId", string> & { file: FilePart }
   >;
   status: "pending" | "held";
   round: number;
@@ -25,6 +26,13 @@ export interface Delivery {
 /** Sends one platform message, and gives its id. */
 type Piece = (name: string) => Promise<string>;
 
+async function fileOf(sql: Sql, { file, mediaId }: Delivery["data"]) {
+  type File = { name: string; mediaType: string; data: Buffer };
+  if (!file) return (await sql<File[]>`select name, media_type, data from media where id = ${mediaId!}`)[0];
+  const [blob] = await readBlob(sql, file.blobId);
+  return blob && { name: file.name ?? "file", mediaType: file.mediaType, data: blob.data };
+}
+
 /** The messages that a delivery consists of, the same on every attempt. */
 export async function piecesOf(chat: Chat, thread: Thread, { data }: Delivery, drafts: Drafts): Promise<Piece[]> {
   const { sql } = chat.db;
@@ -35,11 +43,10 @@ export async function piecesOf(chat: Chat, thread: Thread, { data }: Delivery, d
     async (name) =>
       sendChunk(adapter, envelope(name), chunk, buttons);
 
-  if (data.file) {
-    const { blobId, mediaType, name: fileName = "file" } = data.file;
-    const [blob] = await readBlob(sql, blobId);
-    if (!blob) throw new ChannelError("rejected", "The file has been deleted.");
-    return [async (name) => adapter.sendFile(envelope(name), { name: fileName, mediaType, data: blob.data })];
+  if (data.file || data.mediaId) {
+    const file = await fileOf(sql, data);
+    if (!file) throw new ChannelError("rejected", "The file has been deleted.");
+    return [async (name) => adapter.sendFile(envelope(name), file)];
   }
   if (data.card) {
     const approval = await getApproval(sql, "everyone", data.card);

@@ -3,6 +3,7 @@ import { log } from "../../infra/log.ts";
 import type { Query, Sql } from "../../infra/postgres/connect.ts";
 import { ChannelError } from "./adapter.ts";
 import { explain } from "./create-adapter.ts";
+import { doubtCredentials } from "./credentials.ts";
 import type { Chat, Thread } from "./threads.ts";
 
 const inMs = (sql: Sql, ms: number) => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
@@ -40,7 +41,10 @@ export function setback(chat: Chat, thread: Thread, delivery: { id: string; atte
   const retryInMs = reason ? undefined : chat.config.current.delivery.retryDelays[attempts];
   if (retryInMs === undefined) {
     log.warn({ deliveryId: id, channel: chat.channel.name, error }, "delivery failed");
-    return end(sql, thread, id, error);
+    return [
+      ...end(sql, thread, id, error),
+      ...(reason === "unauthorized" ? [doubtCredentials(sql, chat.channel)] : []),
+    ];
   }
   return [
     sql`update outbox set error = ${error}, attempts = ${attempts + 1} where id = ${id}`,

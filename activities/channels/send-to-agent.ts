@@ -33,16 +33,19 @@ export async function ensureSession(visit: Visit): Promise<string> {
   return id;
 }
 
-/** Starts a turn or steers the running one. A steer would withdraw an open approval, so then the message queues. */
+/**
+ * Starts a turn or steers the running one. The message queues where a steer would withdraw an open approval,
+ * and behind another person's turn, whose tools and budget are that person's.
+ */
 export async function sendToAgent(visit: Visit, { sender }: IncomingMessage, { text, files }: MessageContent) {
   const { db, config, thread, userId } = visit;
   const { sql } = db;
   if (!text && files.length === 0) return;
   const sessionId = await ensureSession(visit);
   const { isGroup } = thread.place;
-  const [open] = await sql.batch([
-    sql`select from turns t join approvals a on a.turn_id = t.id and a.status = 'pending'
-      where t.session_id = ${sessionId} and t.active limit 1`,
+  const [blocking] = await sql.batch([
+    sql`select from turns t where t.session_id = ${sessionId} and t.active and (t.user_id <> ${userId} or exists (
+      select from approvals where turn_id = t.id and status = 'pending'))`,
     ...(isGroup
       ? [
           ensureUser(sql, userId),
@@ -57,7 +60,7 @@ export async function sendToAgent(visit: Visit, { sender }: IncomingMessage, { t
     userId,
     role: "user",
     parts: [...files, ...(words ? [{ type: "text" as const, text: words }] : [])],
-    mode: open.length > 0 ? "queue" : "steer",
+    mode: blocking.length > 0 ? "queue" : "steer",
     isPublic: true,
     maxQueued: config.current.limits.maxQueuedMessages,
   });

@@ -167,6 +167,16 @@ test("slack: a reply under the bot's message is heard without a mention, and ans
   );
 });
 
+test("slack: a press belongs where its card was sent, even once the card has replies", async (t) => {
+  const { adapter } = await open(t, startSlack("webhook"));
+  const press = { type: "block_actions", trigger_id: "1", user: { id: "U1" }, channel: { id: "C1" } };
+  const topics = await Array.fromAsync(["1.0", "2.0"], async (ts) => {
+    const body = JSON.stringify({ ...press, message: { ts, thread_ts: "1.0" }, actions: [{ value: "x" }] });
+    return (await adapter.webhook(request(body, signSlack(body)))).events[0].place.topicId;
+  });
+  assert.deepEqual(topics, [undefined, "1.0"]);
+});
+
 test("feishu: rich text in a topic is read with its mentions and links, and answered in that topic", async (t) => {
   const { mock, adapter } = await open(t, startFeishu("webhook"));
   const line = [

@@ -41,14 +41,16 @@ export async function startChannels(
     baseUrl: `http://127.0.0.1:${transcriber.address().port}/v1`,
     apiKey: "dummy",
   };
-  const perdure = await startPerdure({
-    ...options,
-    config: {
-      ...config,
-      providers: { voice, openai: painters.config.providers.openai },
-      channels: { ...config.channels, ...Object.fromEntries(channels) },
-    },
-  });
+  const whole = {
+    ...config,
+    providers: { voice, openai: painters.config.providers.openai },
+    channels: { ...config.channels, ...Object.fromEntries(channels) },
+  };
+  const perdure = await startPerdure({ ...options, config: whole });
+  function editChannel(name: string, changes: object) {
+    Object.assign(whole.channels[name], changes);
+    perdure.writeConfig(whole);
+  }
   const scripts = new Map();
   const unscripted = [];
   perdure.mock.script((request) => {
@@ -106,7 +108,7 @@ export async function startChannels(
     transcriber.close();
     painters.close();
   }
-  return { perdure, person, unscripted, close };
+  return { perdure, person, editChannel, unscripted, close };
 }
 
 export const codeOf = ({ text }) => /deny ([\da-f]{4})/.exec(text)[1];

@@ -42,7 +42,7 @@ const press = z.object({
   trigger_id: z.string(),
   user: z.object({ id: z.string(), username: z.string().optional() }),
   channel: z.object({ id: z.string() }),
-  message: z.object({ thread_ts: z.string().optional() }).optional(),
+  message: z.object({ ts: z.string().optional(), thread_ts: z.string().optional() }).optional(),
   actions: z.tuple([z.object({ value: z.string() })]),
 });
 
@@ -95,8 +95,16 @@ export function parsePayload(payload: unknown): ChannelEvent[] {
   if (pressed) {
     const { trigger_id: id, user, channel, actions } = pressed;
     const sender = { id: user.id, name: user.username ?? user.id };
+    // A message that has replies names itself as its thread.
+    const { ts, thread_ts } = pressed.message ?? {};
     return [
-      { type: "press", id, place: placeOf(channel.id, pressed.message?.thread_ts), sender, data: actions[0].value },
+      {
+        type: "press",
+        id,
+        place: placeOf(channel.id, thread_ts === ts ? undefined : thread_ts),
+        sender,
+        data: actions[0].value,
+      },
     ];
   }
   // Slack keeps messages that start with a slash for itself, so "/perdure new" stands for "/new".

@@ -73,15 +73,17 @@ declare
     when v_done = cardinality(v_all) then 'completed'
     when 'cancelled' = any (v_all) then 'cancelled'
     when v_done > 0 then 'partial' else 'failed' end;
+  v_title text;
+  v_text text := format('%s of %s made. See the gallery.', v_done, cardinality(v_all));
   j media_jobs;
 begin
   update media_jobs set status = v_status, ended_at = case when v_status <> 'running' then now() end,
     check_at = case when v_status = 'running' then now() end
   where id = p_id and status <> v_status returning * into j;
   if found and j.notifies and v_status not in ('running', 'cancelled') then
-    perform notify_user(j.turn_id, format('%s %s', j.id, now()),
-      format('%s job %s', initcap(j.kind), case v_status when 'partial' then 'partly completed' else v_status end),
-      format('%s of %s made. See the gallery.', v_done, cardinality(v_all)));
+    v_title := format('%s job %s', initcap(j.kind), case v_status when 'partial' then 'partly completed' else v_status end);
+    perform notify_user(j.turn_id, format('%s %s', j.id, now()), v_title, v_text);
+    perform post_media_job(j, v_title, v_text);
   end if;
 end $$;
 

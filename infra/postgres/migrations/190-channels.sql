@@ -4,6 +4,8 @@ create table channel_states (
   account text,
   "offset" text,
   connected boolean not null default false,
+  -- A send was refused for its credentials, and the holder has not checked them since.
+  doubted boolean not null default false,
   error text
 );
 
@@ -157,6 +159,26 @@ create trigger post_event after insert on events for each row when (
   or case when new.type = 'tool.finished' then
     new.data ->> 'name' in ('generate_image', 'get_media_job') and json_typeof(new.data -> 'files') = 'array' end
 ) execute function post_event();
+
+-- A job's files go to the chats of its session, or else where its notification went. A retry sends only the new ones.
+create function post_media_job(j media_jobs, p_title text, p_text text) returns void language plpgsql as $$
+declare
+  v_session uuid := (select coalesce(parent_id, id) from sessions where id = j.session_id);
+  v_asking uuid[] := array(select id from channel_threads where session_id = v_session);
+  v_notified uuid[] := array(select id from destinations
+    where user_id = j.user_id and kind = 'channel' and 'notification.created' = any (events));
+  v_thread uuid;
+begin
+  if v_session is null or not sees_session(j.user_id, v_session) then return; end if;
+  foreach v_thread in array coalesce(nullif(v_asking, '{}'), v_notified) loop
+    if v_thread <> all (v_notified) then
+      perform post_to_thread(v_thread, json_build_object('title', p_title, 'text', p_text), v_session);
+    end if;
+    perform post_to_thread(v_thread, json_build_object('mediaId', media_id), v_session) from (
+      select media_id from media_items where job_id = j.id and media_id is not null order by position limit 10) made
+    where not exists (select from outbox where destination_id = v_thread and data ->> 'mediaId' = media_id::text);
+  end loop;
+end $$;
 
 -- An old offset would bring back events that were handled after the backup.
 create function after_restore_channel_inbox() returns bigint language sql as $$

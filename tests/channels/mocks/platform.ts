@@ -4,6 +4,8 @@ import type { Platform } from "../../../schema/config/channels/index.ts";
 export interface Said {
   from: string;
   group?: string;
+  /** A forum topic, on Telegram. */
+  topic?: number;
   text?: string;
   /** Mentions the bot. */
   mention?: boolean;

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { buffer } from "node:stream/consumers";
 import { listen } from "../../support/listen.ts";
 import { eventually } from "../../support/wait.ts";
-import type { Fault, Said, Shown } from "./platform.ts";
+import type { Said, Shown } from "./platform.ts";
 
 const [token, webhookSecret] = ["42:dummy-telegram-token", "dummy-webhook-secret"];
 const me = { id: 42, is_bot: true, first_name: "Perdure", username: "perdure_bot" };
@@ -14,6 +14,7 @@ const refusals = {
   bad_format: refusal(400, "Bad Request: can't parse entities: Unsupported start tag"),
   blocked: refusal(403, "Forbidden: bot was blocked by the user"),
   revoked: refusal(401, "Unauthorized"),
+  down: refusal(502, "Bad Gateway"),
 };
 
 /** What a reader sees of Telegram's HTML. Nothing if it has a tag that is unknown or not closed, or a bare `<` or `&`. */
@@ -34,8 +35,9 @@ function readHtml(html: string): string | undefined {
 
 export async function startTelegram(mode: "poll" | "webhook") {
   const messages: (Shown & { chat: string; editedAt: number })[] = [];
-  const [faults, pauses, files] = [new Map<string, Fault>(), new Map<string, number>(), new Map<string, Buffer>()];
+  const [faults, pauses, files] = [new Map<string, string>(), new Map<string, number>(), new Map<string, Buffer>()];
   const [violations, toasts, arrivals] = [[] as string[], [] as string[], new EventEmitter()];
+  const bot = { token, webhook: undefined };
   const hooks = new Map<string, (input, answer) => unknown>();
   let [count, inboundUrl, updates, endPoll] = [1000, "", [], undefined];
   const forbid = (what: string) => (violations.push(what), refusal(400, `Bad Request: ${what}`));
@@ -72,8 +74,11 @@ export async function startTelegram(mode: "poll" | "webhook") {
   }
   const methods = {
     getMe: () => result(me),
+    setWebhook: (input) => ((bot.webhook = input), result(true)),
+    deleteWebhook: () => ((bot.webhook = undefined), result(true)),
     async getUpdates({ offset, timeout }) {
-      if (mode === "webhook") return forbid("can't use getUpdates method while webhook is active");
+      if (bot.webhook) return refusal(409, "Conflict: can't use getUpdates method while webhook is active");
+      if (mode === "webhook") violations.push("Polled a bot that is set up for a webhook");
       endPoll?.();
       updates = updates.filter(({ update_id }) => update_id >= offset);
       const ousted = new Promise((resolve) => (endPoll = () => resolve(true)));
@@ -82,7 +87,7 @@ export async function startTelegram(mode: "poll" | "webhook") {
         ? refusal(409, "Conflict: terminated by other getUpdates request")
         : result(updates.slice(0, 100));
     },
-    sendMessage: (input) => put(input, (fields) => show(input.chat_id, fields)),
+    sendMessage: (input) => put(input, (fields) => show(input.chat_id, { ...fields, topic: input.message_thread_id })),
     editMessageText: (input) =>
       put(input, (fields) => {
         const message = messages.find(
@@ -121,7 +126,8 @@ export async function startTelegram(mode: "poll" | "webhook") {
     if (isFile) return void (await hooks.get("download")?.(name, undefined), response.end(files.get(name)));
     const input = await inputOf(request).catch(() => {});
     if (!input) return;
-    const answer = given === token ? await (methods[name]?.(input) ?? forbid(`no method ${name}`)) : refusals.revoked;
+    const answer =
+      given === bot.token ? await (methods[name]?.(input) ?? forbid(`no method ${name}`)) : refusals.revoked;
     await hooks.get(name)?.(input, answer);
     response.writeHead(answer.error_code ?? 200, { "content-type": "application/json" }).end(JSON.stringify(answer));
   });
@@ -168,6 +174,7 @@ export async function startTelegram(mode: "poll" | "webhook") {
       date: 1,
       chat: chatOf(said),
       from: personOf(said),
+      ...(said.topic && { is_topic_message: true, message_thread_id: said.topic }),
       ...(file ? { ...attached[file.kind], caption: words || undefined } : { text: words }),
       ...(quote && { reply_to_message: { from: personOf({ from: "7" }), text: quote } }),
     };
@@ -198,8 +205,10 @@ export async function startTelegram(mode: "poll" | "webhook") {
               .status
         : undefined,
     shown: (chat: string) => messages.filter((message) => message.chat === chat),
-    fail: (chat: string, fault: Fault) => (faults.set(chat, fault), () => void faults.delete(chat)),
+    fail: (chat: string, fault: keyof typeof refusals) => (faults.set(chat, fault), () => void faults.delete(chat)),
     violations,
+    /** The token that is valid, and the webhook that was registered. */
+    bot,
     /** What those who pressed a button were told. */
     toasts,
     /** Awaited once a call of that method, or a `download`, has taken effect and before it is answered. */
