@@ -61,14 +61,30 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
   const { name, requests } = mock.script([
     [thinks("A list is wanted."), call("write", { path: "list.txt", content: "milk\n" })],
     call("edit", { path: "list.txt", oldText: "milk", newText: "oats" }),
-    "It is **written**.",
+    "It is **written**, all $2^1$ times.",
   ]);
   await using page = await browser.open();
   await button(page, /^Model/).click();
   await page.getByRole("menuitem", { name: "Another model…" }).click();
   await page.getByPlaceholder("provider/model").fill(`chat/${name}`);
   await page.keyboard.press("Enter");
-  await page.locator("[type=file]").setInputFiles({ name: "logo.png", mimeType: "image/png", buffer: png });
+  await page.evaluate(
+    (bytes) => {
+      const holding = (name, types = []) => {
+        const data = new DataTransfer();
+        data.items.add(new File([new Uint8Array(bytes)], name, { type: "image/png" }));
+        for (const type of types) data.setData(type, "A cell");
+        return data;
+      };
+      const paste = (clipboardData) =>
+        document.querySelector("textarea").dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true }));
+      paste(holding("cells.png", ["text/plain", "text/html"]));
+      paste(holding("pasted.png"));
+      document.body.dispatchEvent(new DragEvent("drop", { dataTransfer: holding("logo.png"), bubbles: true }));
+    },
+    [...png],
+  );
+  await button(page, "Remove pasted.png").click();
   await button(page, "Remove logo.png").waitFor();
   await say(page, "Write the groceries down");
   await page.locator(".prose strong").getByText("written").waitFor();
@@ -113,7 +129,7 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
   await button(page, "Undo").click();
   await button(page, "Fork from here").click();
   await page.waitForURL((url) => url.href !== address);
-  await shows(page, "It is written.");
+  await page.locator(".prose math msup").waitFor();
   await page.check();
 });
 
@@ -264,6 +280,7 @@ test("hostile Markdown, tool output and files stay text, and load nothing", asyn
     markup,
     `Inline <iframe src="${url}/frame"></iframe> &lt;b&gt; <style>body{background:url(/css)}</style>`,
     "[a](javascript:window.ran=1) [b](JaVa&#83;cript:window.ran=1) [c](data:text/html,x) [d](/v1/keys) <javascript:ran=1>",
+    String.raw`$\href{${url}/tex}{a}$ $\includegraphics{${url}/tex}$ $\ref{main}$ $\text{<b>a</b>}$`,
     `![Chart](${url}/image?secret)`,
     `\`\`\`"><b>\n${markup}\n\`\`\``,
   ].join("\n\n");
@@ -282,6 +299,7 @@ test("hostile Markdown, tool output and files stay text, and load nothing", asyn
   await button(page, /^look/).click();
   await page.locator("h1").getByText(markup).waitFor();
   await shows(page, "</iframe> <b> <style>");
+  await page.locator("math").waitFor();
   assert.equal(await page.locator(".bubble").textContent(), markup);
   assert.equal(await page.locator("#main :is(img, script, iframe, style, b)").count(), 0);
   assert.deepEqual(await page.locator(".prose a").evaluateAll((links) => links.map(({ href }) => href)), [
@@ -299,6 +317,14 @@ test("hostile Markdown, tool output and files stay text, and load nothing", asyn
   await eventually(async () => (await answers(page)).at(-1) === bombs.at(-1));
   assert.deepEqual((await answers(page)).slice(1), bombs);
   assert.deepEqual(page.errors, []);
+});
+
+test("after one visit, the app opens while the server is out of reach", async () => {
+  await using page = await browser.open();
+  await page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+  await page.context().setOffline(true);
+  await page.reload();
+  await shows(page, "Connection lost");
 });
 
 test("the app is served compressed, cached and behind its policy", async () => {

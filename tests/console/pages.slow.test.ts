@@ -179,7 +179,13 @@ test("a wiki edit does not overwrite a newer one, and an old revision can be res
 test("an admin answers an approval, installs a skill, reads a request, clears a cooldown and revokes a key", async () => {
   const session = await perdure.session([call("ask_user", { question: "Which branch?" }), "Done"]);
   const { turnId } = await session.send("Ship the release");
+  const others = await perdure.session([call("payout", { key: "bonus" }), "Paid"], { as: await user("flo") });
+  const payout = await others.send("Pay the bonus");
   await using page = await browser.open("/inbox/approvals");
+  await page.waitForFunction(() => document.title.startsWith("(2) Inbox"));
+  await button(page, "Allow").click();
+  await others.untilEnded(payout.turnId);
+  assert.equal(mock.toolRuns("bonus").length, 1);
   await page.getByLabel("Your own answer").fill("main");
   await page.check();
   await button(page, "Answer").click();

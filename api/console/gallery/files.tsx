@@ -1,4 +1,4 @@
-import { Images, SearchX } from "lucide-preact";
+import { Images, Search, SearchX } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { useList } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
@@ -28,14 +28,17 @@ export function Files() {
   return (
     <Frame>
       <div class="stack tight">
-        <input
-          type="search"
-          aria-label="Search the gallery"
-          placeholder="Search names, prompts and tags"
-          maxLength={200}
-          value={typed}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
+        <label class="search-field">
+          <Search />
+          <input
+            type="search"
+            aria-label="Search the gallery"
+            placeholder="Search names, prompts and tags"
+            maxLength={200}
+            value={typed}
+            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
+          />
+        </label>
         {tags.length > 0 && (
           <div class="row wrap gallery-tags" role="group" aria-label="Tags">
             {tags.map(({ tag: name, count }) => (

@@ -73,7 +73,7 @@ export function Memories() {
   );
   return (
     <Frame actions={<AddButton title="Save a memory" save={add} />}>
-      <label class="memory-search">
+      <label class="search-field">
         <Search />
         <input
           type="search"

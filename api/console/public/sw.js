@@ -5,7 +5,8 @@ async function page(request) {
   const cache = await opened();
   const kept = await cache.match("/");
   const response = await fetch(request).catch(() => kept ?? Response.error());
-  if (response.ok && response.headers.get("etag") !== kept?.headers.get("etag")) {
+  const etag = response.headers.get("content-type")?.startsWith("text/html") && response.headers.get("etag");
+  if (response.ok && etag && etag !== kept?.headers.get("etag")) {
     // Another build has other assets.
     for (const old of await cache.keys()) await cache.delete(old);
     await cache.put("/", response.clone());
@@ -22,7 +23,13 @@ async function asset(request) {
   return response;
 }
 
-self.addEventListener("install", () => void self.skipWaiting());
+/** The first visit's requests were made before this worker was there to see them. */
+async function keepFirstVisit() {
+  const html = await (await page(new Request("/"))).text();
+  await Promise.all(html.match(/(?<=")\/(assets\/|icon)[^"]+/g).map((path) => asset(new Request(path))));
+}
+
+self.addEventListener("install", (event) => event.waitUntil(keepFirstVisit().then(() => self.skipWaiting())));
 self.addEventListener("activate", (event) => event.waitUntil(self.clients.claim()));
 
 self.addEventListener("fetch", (event) => {

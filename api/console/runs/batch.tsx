@@ -1,4 +1,4 @@
-import { CircleAlert, RotateCw, Square } from "lucide-preact";
+import { CircleAlert, RotateCw, CircleStop } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { batchTitle, progressOf } from "../chat/batch-card.tsx";
@@ -59,7 +59,7 @@ export default function BatchPage({ id }: { id: string }) {
     <>
       <RunLinks {...data} />
       {!data.endedAt && (
-        <Button icon={Square} busy={cancel.busy} onClick={() => cancel.run()}>
+        <Button icon={CircleStop} busy={cancel.busy} onClick={() => cancel.run()}>
           Stop
         </Button>
       )}

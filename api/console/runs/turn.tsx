@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/preact-query";
-import { CircleAlert, Square } from "lucide-preact";
+import { CircleAlert, CircleStop } from "lucide-preact";
 import { BatchCard } from "../chat/batch-card.tsx";
 import { Wait } from "../chat/live.tsx";
 import { api } from "../data/api.ts";
@@ -37,7 +37,7 @@ export function TurnPage({ id }: { id: string }) {
     <>
       <RunLinks {...run.data.turn} />
       {!run.data.turn.endedAt && (
-        <Button icon={Square} busy={cancel.busy} onClick={() => cancel.run()}>
+        <Button icon={CircleStop} busy={cancel.busy} onClick={() => cancel.run()}>
           Stop
         </Button>
       )}

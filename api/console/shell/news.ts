@@ -57,7 +57,13 @@ export function useNews(): void {
         : { title: "Approval needed", body: each.name }),
     })),
   );
-  useAnnounced(unread?.map((each) => ({ ...about(each), title: each.title ?? "Perdure", body: each.text })));
+  useAnnounced(
+    unread?.map((each) => ({
+      ...about(each),
+      title: each.title ?? "Perdure",
+      body: each.text.replace(/\*\*|`+|^#+ /gm, ""),
+    })),
+  );
   useAnnounced(
     useLatestTurns()
       // An automation tells of its runs through the inbox, or chooses not to.

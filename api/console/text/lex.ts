@@ -1,9 +1,11 @@
 import { Lexer, type Token } from "marked";
+import { mathTokens } from "./math-tokens.ts";
 
 const maxLength = 200_000;
 const maxDepth = 40;
 /** Paragraphs, list items and table cells. A short text can describe a table with millions. */
 const maxPieces = 20_000;
+const maxFormulaMarks = 2000;
 
 /** Gives up on text that would overflow the stack or hold the page up. */
 class BoundedLexer extends Lexer {
@@ -31,7 +33,10 @@ class BoundedLexer extends Lexer {
 /** Undefined for text that is to be shown plain. */
 export function lex(text: string): Token[] | undefined {
   try {
-    return text.length > maxLength ? undefined : new BoundedLexer({ gfm: true, breaks: true }).lex(text);
+    if (text.length > maxLength) return undefined;
+    const marks = text.match(/\$|\\[([]/g)?.length ?? 0;
+    const extensions = marks > 0 && marks <= maxFormulaMarks ? mathTokens : null;
+    return new BoundedLexer({ gfm: true, breaks: true, extensions }).lex(text);
   } catch {
     return undefined;
   }

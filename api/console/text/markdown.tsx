@@ -5,7 +5,9 @@ import type { MarkedToken, Token, Tokens } from "marked";
 import { type ComponentChildren, h } from "preact";
 import { memo } from "preact/compat";
 import { Code } from "./code.tsx";
+import { Formula } from "./formula.tsx";
 import { lex } from "./lex.ts";
+import type { MathToken } from "./math-tokens.ts";
 
 const decode = (text: string) =>
   text.replace(
@@ -40,7 +42,7 @@ const cells = (tag: "th" | "td", row: Tokens.TableCell[]) =>
 
 const all = (tokens: Token[]): ComponentChildren[] => tokens.map((token) => one(token as MarkedToken));
 
-function one(token: MarkedToken): ComponentChildren {
+function one(token: MarkedToken | MathToken): ComponentChildren {
   switch (token.type) {
     case "text":
       return token.tokens ? all(token.tokens) : decode(token.text);
@@ -62,6 +64,8 @@ function one(token: MarkedToken): ComponentChildren {
       return h(token.type, null);
     case "codespan":
       return <code>{token.text}</code>;
+    case "math":
+      return <Formula {...token} />;
     case "code":
       return <Code text={token.text} language={token.lang?.split(/\s/)[0]} />;
     case "list":

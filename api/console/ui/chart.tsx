@@ -49,16 +49,20 @@ export function Chart({ title, kind, labels, series, stacked, format = plain }: 
   );
   function line(_: unknown, index: number) {
     const own = marks.filter((mark) => mark.index === index);
-    const points = own.map(({ column, to }) => `${x(column)},${y(to)}`);
-    const dotted = own.map(({ column }) => labels.length <= 31 || own.length === 1 || column === at);
-    const corners = [own.at(-1), own[0]].map((mark) => `${x(mark?.column ?? 0)},${y(0)}`);
-    return (
-      <g class={colour(index)}>
-        {kind === "area" && <polygon points={[...points, ...corners].join(" ")} />}
-        <polyline points={points.join(" ")} />
-        <path d={points.map((each, place) => (dotted[place] ? `M${each}h0` : "")).join("")} />
-      </g>
-    );
+    // Neighbours are as far apart in `own` as in the chart, unless a gap lies between them.
+    const stretches = Map.groupBy(own, ({ column }, place) => column - place);
+    return [...stretches.values()].map((stretch) => {
+      const points = stretch.map(({ column, to }) => `${x(column)},${y(to)}`);
+      const dotted = stretch.map(({ column }) => labels.length <= 31 || stretch.length === 1 || column === at);
+      const corners = [stretch.at(-1)!, stretch[0]!].map(({ column }) => `${x(column)},${y(0)}`);
+      return (
+        <g class={colour(index)}>
+          {kind === "area" && <polygon points={[...points, ...corners].join(" ")} />}
+          <polyline points={points.join(" ")} />
+          <path d={points.map((each, place) => (dotted[place] ? `M${each}h0` : "")).join("")} />
+        </g>
+      );
+    });
   }
   return (
     <figure class="chart">
@@ -95,6 +99,7 @@ export function Chart({ title, kind, labels, series, stacked, format = plain }: 
               style={x(at) > 50 ? { right: `${100 - x(at - 0.5)}%` } : { left: `${x(at + 0.5)}%` }}
             >
               <strong>{labels[at]}</strong>
+              {!marks.some(({ column }) => column === at) && <span class="muted">No data</span>}
               {marks
                 .filter(({ column }) => column === at)
                 .map(({ index, value }) => (

@@ -6,10 +6,22 @@ import { HtmlFrame } from "./html-frame.tsx";
 
 type View = Widget["view"];
 
+/** One format for a column's numbers, so that amounts line up. No digit is rounded away. */
+function formatOf(cells: unknown[]): (value: number) => string {
+  const numbers = cells.filter((cell) => typeof cell === "number");
+  const decimals = Math.max(0, ...numbers.map((each) => String(each).split(".")[1]?.length ?? 0));
+  // Years read wrongly with a separator, so only a column of larger numbers gets one.
+  const useGrouping = numbers.some((each) => Math.abs(each) >= 3000);
+  const digits =
+    decimals > 0 && decimals <= 2
+      ? { minimumFractionDigits: decimals, maximumFractionDigits: 20 }
+      : { maximumSignificantDigits: 15 };
+  return (value) => value.toLocaleString("en", { useGrouping, ...digits });
+}
+
 function Table({ title, columns, rows }: View["table"] & { title: string }) {
   const kinds = columns.map((_, at) => (rows.some((row) => typeof row[at] === "number") ? "number" : undefined));
-  // Years read wrongly with a separator, so only a column of larger numbers gets one.
-  const grouped = columns.map((_, at) => rows.some((row) => typeof row[at] === "number" && Math.abs(row[at]) >= 3000));
+  const formats = columns.map((_, at) => formatOf(rows.map((row) => row[at])));
   return (
     <div class="table" tabIndex={0} role="group" aria-label={title}>
       <table>
@@ -27,7 +39,7 @@ function Table({ title, columns, rows }: View["table"] & { title: string }) {
             <tr key={index}>
               {row.map((cell, at) => (
                 <td key={at} class={kinds[at]}>
-                  {grouped[at] ? cell?.toLocaleString("en", { maximumSignificantDigits: 15 }) : cell}
+                  {typeof cell === "number" ? formats[at]!(cell) : cell}
                 </td>
               ))}
             </tr>
