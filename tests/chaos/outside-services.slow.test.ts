@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { connect, createSecureServer } from "node:http2";
 import { createConnection } from "node:net";
 import { join } from "node:path";
+import { pipeline } from "node:stream";
 import { test } from "node:test";
 import { createServer } from "node:tls";
 import { scratchFolder } from "../support/environment.ts";
@@ -45,10 +46,8 @@ test("a turn runs on an outside Postgres and Temporal, over TLS and with an API 
   const refused = [];
   const postgresPort = Number(new URL(process.env.TEST_DATABASE_URL).port);
   const postgresGateway = createServer({ ...identity, ALPNProtocols: ["postgresql"] }, (socket) => {
-    socket
-      .on("error", () => {})
-      .pipe(createConnection(postgresPort, "127.0.0.1").on("error", () => {}))
-      .pipe(socket);
+    const upstream = createConnection(postgresPort, "127.0.0.1");
+    pipeline(socket, upstream, socket, () => {});
   });
   await using perdure = await startPerdure({ worker: false });
   await perdure.main.kill();
