@@ -1,9 +1,6 @@
-import { hash, timingSafeEqual } from "node:crypto";
+import { sameSecret } from "../../infra/digests.ts";
 import { Refusal } from "../../schema/refusal.ts";
 
-const digest = (text: string) => hash("sha256", text, "buffer");
-
-export const sameSecret = (given: string | null | undefined, wanted: string) =>
-  timingSafeEqual(digest(given ?? ""), digest(wanted));
+export const isSigned = (given: string | null | undefined, wanted: string) => sameSecret(given ?? "", wanted);
 
 export const badSignature = () => new Refusal(401, "unauthorized", "The webhook's signature is wrong or missing.");

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { Backend } from "../../infra/backend.ts";
-import { closeRequest, openSideRequest, type RequestResult } from "../../infra/stores/model-requests.ts";
+import { closeRequest, openSideRequest, type RequestResult, unpaid } from "../../infra/stores/model-requests.ts";
 import { refuseSuspended } from "../../infra/stores/suspensions.ts";
 import { readStanding } from "../../infra/stores/usage.ts";
 import { asRefusal } from "../../infra/postgres/errors.ts";
@@ -39,7 +39,6 @@ export async function transcribe(
   await openSideRequest(sql, requester, { id, model: ref, deadlineMs: totalMs });
   const start = performance.now();
   function record(outcome: Partial<RequestResult>) {
-    const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
     const result = { model: ref, fallback: false, durationMs: Math.round(performance.now() - start), ...unpaid };
     return closeRequest(sql, id, { ...result, ...outcome }, { addToTurn: false });
   }

@@ -1,4 +1,4 @@
-import { hash } from "node:crypto";
+import { uuidOf } from "../../infra/digests.ts";
 import { type Adapter, type Button, ChannelError, type Chunk, type Content, type Envelope } from "./adapter.ts";
 import type { Thread } from "./threads.ts";
 
@@ -12,7 +12,7 @@ export function envelopeFor(adapter: Adapter, thread: Thread, name: string): Env
   if (window && (thread.heardAgoMs >= window.ms || replies >= window.messages)) {
     throw new ChannelError("window_closed", "The platform's reply window is closed.");
   }
-  const key = hash("sha256", thread.id + name).replace(/^(.{8})(.{4}).(.{3}).(.{3})(.{12}).*/, "$1-$2-8$3-8$4-$5");
+  const key = uuidOf(thread.id + name);
   return { place, key, replyTo: ref === null ? undefined : { ref, sequence: replies + 1 } };
 }
 

@@ -1,5 +1,6 @@
 // Records this version's database and workflow histories in releases/. Run it once, when the version is released.
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
@@ -100,10 +101,13 @@ try {
     workflowId,
     history: JSON.parse(historyToJSON(history)),
   }));
-  // A worker's identity names the machine that it ran on.
+  // A worker's identity and its sticky queue name the machine that it ran on.
   write(
     "histories.json.gz",
-    JSON.stringify(listed, (key, value) => (/identity|stackTrace/i.test(key) ? undefined : value)),
+    JSON.stringify(listed, (key, value) => (/identity|stackTrace/i.test(key) ? undefined : value)).replaceAll(
+      `@${hostname()}`,
+      "@host",
+    ),
   );
 } finally {
   await perdure.close();

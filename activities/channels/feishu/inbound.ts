@@ -2,7 +2,7 @@ import { createDecipheriv, createHash, hash } from "node:crypto";
 import type { ConfigOf } from "../../../schema/config/channels/index.ts";
 import type { Adapter, Listener } from "../adapter.ts";
 import { connectionLife } from "../connection-life.ts";
-import { badSignature, sameSecret } from "../signature.ts";
+import { badSignature, isSigned } from "../signature.ts";
 import { clientOptions, loadSdk, logger } from "./api.ts";
 import { type Lookups, parseEvent } from "./parse.ts";
 
@@ -18,7 +18,7 @@ function decrypt(body: Buffer, encryptKey: string): Callback {
 function challengeIn(body: Buffer, { encryptKey, verificationToken }: ConfigOf<"feishu">) {
   try {
     const { type, token, challenge }: Callback = body.length <= 1024 ? decrypt(body, encryptKey!) : {};
-    return type === "url_verification" && sameSecret(token, verificationToken!) ? challenge : undefined;
+    return type === "url_verification" && isSigned(token, verificationToken!) ? challenge : undefined;
   } catch {
     return undefined;
   }
@@ -32,7 +32,7 @@ export const feishuWebhook =
     const unsigned = given === null ? challengeIn(body, config) : undefined;
     if (unsigned) return { events: [], answer: { challenge: unsigned } };
     const lead = `${headers.get("x-lark-request-timestamp")}${headers.get("x-lark-request-nonce")}${config.encryptKey}`;
-    if (!sameSecret(given, createHash("sha256").update(lead).update(body).digest("hex"))) throw badSignature();
+    if (!isSigned(given, createHash("sha256").update(lead).update(body).digest("hex"))) throw badSignature();
     const { challenge, header, event } = decrypt(body, config.encryptKey!);
     return { events: await parseEvent({ ...header, ...event }, lookups), answer: { challenge } };
   };

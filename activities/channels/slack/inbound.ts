@@ -3,7 +3,7 @@ import type { ConfigOf } from "../../../schema/config/channels/index.ts";
 import type { Adapter, Listener } from "../adapter.ts";
 import { connectionLife } from "../connection-life.ts";
 import { loadLibrary } from "../load-library.ts";
-import { badSignature, sameSecret } from "../signature.ts";
+import { badSignature, isSigned } from "../signature.ts";
 import { clientOptions, logger, packages } from "./api.ts";
 import { parsePayload } from "./parse.ts";
 
@@ -15,7 +15,7 @@ export const slackWebhook =
     const time = headers.get("x-slack-request-timestamp");
     const signature = createHmac("sha256", signingSecret).update(`v0:${time}:`).update(body).digest("hex");
     const fresh = Math.abs(Date.now() / 1000 - Number(time)) <= freshSeconds;
-    if (!fresh || !sameSecret(headers.get("x-slack-signature"), `v0=${signature}`)) throw badSignature();
+    if (!fresh || !isSigned(headers.get("x-slack-signature"), `v0=${signature}`)) throw badSignature();
     // Events are JSON. A slash command is a form, and a press is JSON in a form.
     const isForm = headers.get("content-type")?.startsWith("application/x-www-form-urlencoded");
     const form = isForm ? Object.fromEntries(new URLSearchParams(body.toString())) : { payload: body.toString() };

@@ -1,18 +1,17 @@
-import { hash, timingSafeEqual } from "node:crypto";
+import { hash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Api, InputFile } from "grammy";
 import type { Update } from "grammy/types";
 import { readUpTo } from "../../../infra/net/read-body.ts";
 import type { ConfigOf } from "../../../schema/config/channels/index.ts";
-import { Refusal } from "../../../schema/refusal.ts";
 import type { Adapter, Content, Listener, Place } from "../adapter.ts";
 import { parseMarkdown, render } from "../markdown/index.ts";
 import { rethrow, says } from "./errors.ts";
+import { badSignature, isSigned } from "../signature.ts";
 import { readUpdate } from "./read-update.ts";
 
 const allowed_updates = ["message", "callback_query"] as const;
 const maxPhotoBytes = 10_000_000;
-const digest = (text: string) => hash("sha256", text, "buffer");
 
 const chatOf = ({ chatId }: Place) => Number(chatId) || chatId;
 const topicOf = ({ topicId }: Place) => (topicId ? { message_thread_id: Number(topicId) } : {});
@@ -54,9 +53,7 @@ export function telegramAdapter({ token, apiRoot, mode, webhookSecret, webhookUr
   }
 
   const webhook: Adapter["webhook"] = async ({ headers, body }) => {
-    if (!timingSafeEqual(digest(headers.get("x-telegram-bot-api-secret-token") ?? ""), digest(webhookSecret!))) {
-      throw new Refusal(401, "unauthorized", "The webhook's secret token is wrong or missing.");
-    }
+    if (!isSigned(headers.get("x-telegram-bot-api-secret-token"), webhookSecret!)) throw badSignature();
     return { events: await read(JSON.parse(new TextDecoder().decode(body)) as Update) };
   };
   const register = async () =>
