@@ -33,6 +33,7 @@ interface Queue {
 }
 
 const minGapMs = 30;
+const maxGapMs = 150;
 
 const append = (sql: Sql, deltas: Delta[]) =>
   sql<{ sessionId: string; writer: string | null }[]>`select * from append_deltas(${json(sql, deltas)})`;
@@ -59,8 +60,8 @@ export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFe
         wakeups.publish(eventsTopic(delta.sessionId));
       } else if (queues.delete(queue)) queue.onFenced();
     }
-    // The busier the database, the more each statement carries.
-    const gap = Math.min(Math.max(minGapMs, 3 * (performance.now() - started)), 150);
+    // The more streams there are and the busier the database, the more text each row carries.
+    const gap = Math.min(Math.max(minGapMs, batch.length / 2, 3 * (performance.now() - started)), maxGapMs);
     await sleep(gap, undefined, { signal: batch.length < 16 ? pause.signal : undefined }).catch(() => {});
     flush();
   });
