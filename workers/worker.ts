@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Client } from "@temporalio/client";
-import { DefaultLogger, NativeConnection, Runtime, Worker } from "@temporalio/worker";
+import { DefaultLogger, NativeConnection, Runtime } from "@temporalio/worker";
 import { startBackgroundWork } from "../activities/background-work.ts";
 import { createDependencies } from "../activities/dependencies.ts";
 import { createActivities } from "../activities/index.ts";
@@ -14,6 +14,7 @@ import { announceWorker } from "../infra/telemetry/live-workers.ts";
 import { tracing } from "../infra/telemetry/tracing.ts";
 import { ensureSearchAttributes } from "../infra/temporal/search-attributes.ts";
 import { workerOptions } from "../temporal.config.ts";
+import { LeanWorker } from "./lean-worker.ts";
 import { workflowBundle } from "./workflow-bundle.ts";
 
 const logger = new DefaultLogger("WARN", ({ level, message, meta }) => {
@@ -65,7 +66,7 @@ export async function prepareWorker(home: string) {
     // A call's span belongs inside its activity's.
     const turns = turnActivities(deps, () => !tracing && presence.isAlone());
     const activities = traceActivities(createActivities(deps, turns));
-    const worker = await Worker.create({
+    const worker = await LeanWorker.create({
       ...workerOptions,
       connection,
       namespace,
