@@ -65,11 +65,10 @@ export async function gatherNotes(backend: Backend, given: History, occasion: Oc
   const { current } = splitHistory(given);
   if (current.at(-1)?.role !== "user" || current.some(({ notes }) => notes)) return { history: given, fresh: false };
 
-  const history = await withdraw(backend, viewer, given);
-  const whole = history.filter(({ isSummary }) => !isSummary);
-  const found =
+  const whole = given.filter(({ isSummary }) => !isSummary);
+  const recallBeside = async (history: History) =>
     occasion.recalls && mode !== "minimal"
-      ? await recall(backend, viewer, {
+      ? recall(backend, viewer, {
           text: current
             .map(({ role, parts }) => (role === "user" ? textOf(parts, "\n").slice(0, 2000) : ""))
             .join("\n"),
@@ -78,6 +77,9 @@ export async function gatherNotes(backend: Backend, given: History, occasion: Oc
           learning: mode === "full",
         })
       : { memory: [], learning: [] };
+  const [history, early] = await Promise.all([withdraw(backend, viewer, given), recallBeside(given)]);
+  // An item that was withdrawn because it was corrected can be recalled again.
+  const found = history.every((message, index) => message === given[index]) ? early : await recallBeside(history);
   const room = Math.min(budget / 16, mode === "full" ? 1500 : 400);
   const notes: Notes = {
     context: [timeNote(new Date()), ...occasion.context],
