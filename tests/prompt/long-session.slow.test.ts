@@ -22,4 +22,8 @@ test("1,000 turns never overflow 16,000 tokens, and recall brings back what the 
   const [{ read }] = await perdure.sql`
     select count(*)::int as read from sessions s, conversation(s.head_id, null) where s.id = ${session.id}`;
   assert.ok(read < 200);
+  // A query that takes a session's whole index, and not the one of its open rows, reads millions.
+  const [{ rows }] = await perdure.sql`
+    select sum(idx_tup_read)::int as rows from pg_stat_user_indexes where relname in ('messages', 'turns')`;
+  assert.ok(rows < 600_000, `${rows} rows were read`);
 });

@@ -118,10 +118,12 @@ create table turns (
   started_at timestamptz,
   ended_at timestamptz
 );
-create unique index one_active_turn on turns (session_id) where active;
 create index on turns (session_id, ordinal);
-create index on turns (session_id) where status = 'queued';
+create index on turns (user_id, ordinal);
 create index on turns (status, ordinal);
+-- Until a table has statistics, its indexes cost the same and the planner takes the newest. So the narrow ones come last.
+create unique index one_active_turn on turns (session_id) where active;
+create index on turns (session_id) where status = 'queued';
 create index on turns (batch_id) where batch_id is not null;
 create index on turns (root_id) where root_id is not null;
 create index on turns (check_at) where check_at is not null;
@@ -148,6 +150,7 @@ create table messages (
   created_at timestamptz not null default now()
 );
 create index on messages (session_id, depth);
+create index on messages (session_id, ordinal);
 create index on messages (turn_id) where client_tools is not null;
 create index on messages (session_id, ordinal) where pending;
 

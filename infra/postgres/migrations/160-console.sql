@@ -10,8 +10,6 @@ create table sign_ins (
 create index on sign_ins (expires_at);
 create index on sign_ins (user_id);
 
-create index on turns (user_id, ordinal);
-create index on messages (session_id, ordinal);
 
 -- Hands a queued message to the active turn as a steer, and returns that turn.
 create function steer_with(p_session uuid, p_message uuid) returns uuid language plpgsql as $$
