@@ -1,5 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
+import { setFlagsFromString } from "node:v8";
 import { writeHomeFile } from "../infra/embedded/process-record.ts";
 import { findServices, startServices } from "../infra/embedded/services.ts";
 import { adminKeyFile, apiUrlFile, readSettings, SetupError } from "../infra/settings.ts";
@@ -50,6 +51,8 @@ function askedToStop(): Promise<void> {
 
 /** Runs the parts of Perdure until the process is told to stop, then stops them in the reverse order. */
 export async function serve(parts: Parts): Promise<never> {
+  // With much memory to spare, V8 lets each heap reach four times its live size before it collects.
+  setFlagsFromString("--heap-growing-percent=50");
   const settings = readSettings();
   const { home } = settings;
   const stopAsked = askedToStop();
