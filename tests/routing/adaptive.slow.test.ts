@@ -6,6 +6,9 @@ import { eventually } from "../support/wait.ts";
 
 const turns = 200;
 
+/** A request without what must differ between runs: the model's name and the time. */
+const comparable = ({ body }) => JSON.stringify({ ...body, model: "" }).replaceAll(/\[Now: [^\]]+\]/g, "[Now]");
+
 test("with 30% of the first model's tool requests failing, apply halves the failures and shadow changes nothing", async (t) => {
   await using perdure = await startPerdure();
   const { api, mock } = perdure;
@@ -25,7 +28,7 @@ test("with 30% of the first model's tool requests failing, apply halves the fail
     let answers = "";
     for (let count = 0; count < turns; count++) answers += (await api.session((await open()).body.id).ask("Hi")).text;
     assert.equal(answers.length, turns);
-    return { answers, failures: asked.filter(fails).length, bodies: asked.map(({ body }) => ({ ...body, model: "" })) };
+    return { answers, failures: asked.filter(fails).length, bodies: asked.map(comparable) };
   }
 
   const [off, shadow, apply] = [await run("off"), await run("shadow"), await run("apply")];
