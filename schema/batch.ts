@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { id, time } from "./common.ts";
 import { modelRef } from "./config.ts";
-import { taskTimeout } from "./config/batches.ts";
+import { taskTimeout } from "./config/limits.ts";
 import { graphFault } from "./task-graph.ts";
 import { turnError } from "./turn.ts";
 

@@ -1,11 +1,11 @@
 import { z } from "zod";
 import { time, userId } from "./common.ts";
-import { duration } from "./duration.ts";
+import { durationUpTo } from "./config/fields.ts";
 
 export const tokenRequest = z.strictObject({
   userId: userId.optional().describe("The caller's user unless given. Only the admin key can name another."),
   agent: z.string().max(64),
-  expiresIn: duration.refine((ms) => ms > 0 && ms <= 86_400_000, "Must be above 0 and at most 24h").prefault("15m"),
+  expiresIn: durationUpTo("24h").prefault("15m"),
   toolData: z.boolean().default(false).describe("It sees tool calls, their results and the model's reasoning."),
   approve: z.boolean().default(false).describe("It sees and decides the approvals that its user could."),
 });

@@ -1,5 +1,5 @@
 import type { Spent, Standing } from "../../infra/stores/usage.ts";
-import type { Budget, Budgets } from "../../schema/config/model-policy.ts";
+import type { Budget, Budgets } from "../../schema/config/budgets.ts";
 import { ModelError } from "../providers/failure.ts";
 
 /** Why no more may be spent, if that is so. */

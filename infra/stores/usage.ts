@@ -1,5 +1,5 @@
 import type { Page, PageQuery } from "../../schema/common.ts";
-import type { Budgets } from "../../schema/config/model-policy.ts";
+import type { Budgets } from "../../schema/config/budgets.ts";
 import type { UsageQuery, UsageTotal } from "../../schema/usage.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
 import { paged } from "./scope.ts";

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { duration } from "../duration.ts";
-
-const count = z.int().positive();
+import { count, durationUpTo } from "./fields.ts";
 
 export const automations = z
   .strictObject({
@@ -15,7 +14,7 @@ export const automations = z
 export const delivery = z
   .strictObject({
     maxWebhooksPerUser: count.default(10),
-    timeout: duration.refine((ms) => ms > 0 && ms <= 60_000, "Must be above 0 and at most 1m").prefault("15s"),
+    timeout: durationUpTo("1m").prefault("15s"),
     retryDelays: z.array(duration).max(50).prefault(["5s", "30s", "5m", "30m", "2h", "5h", "10h", "1d", "1d"]),
   })
   .prefault({});

@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const count = z.int().positive();
+import { count } from "./fields.ts";
 
 export const checkpoints = z
   .strictObject({

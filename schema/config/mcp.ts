@@ -1,8 +1,7 @@
 import { z } from "zod";
-import { duration } from "../duration.ts";
+import { durationUpTo, httpUrl, risk } from "./fields.ts";
 
-const timeout = duration.refine((ms) => ms > 0 && ms <= 86_400_000, "Must be above 0 and at most 24h");
-const httpUrl = z.url({ protocol: /^https?$/ });
+const timeout = durationUpTo("24h");
 const texts = z.record(z.string(), z.string()).default({});
 
 const common = {
@@ -10,7 +9,7 @@ const common = {
   /** Whether the server's own hints may lower the risk of its tools. */
   trusted: z.boolean().default(false),
   /** By the server's own name for the tool. */
-  risks: z.record(z.string(), z.enum(["read", "write", "dangerous"])).default({}),
+  risks: z.record(z.string(), risk).default({}),
   timeout: timeout.prefault("5m"),
   connectTimeout: timeout.prefault("30s"),
 };

@@ -1,15 +1,14 @@
 import { z } from "zod";
-import { duration } from "../duration.ts";
+import { durationUpTo, modelRef } from "./fields.ts";
 
 /** A mixture is chosen like a model, as `mixture/NAME`. */
 export const mixtureProvider = "mixture";
 
-export const mixtureOf = (modelRef: z.ZodString) => {
-  const model = modelRef.refine((ref) => !ref.startsWith(`${mixtureProvider}/`), "Name a model, and not a mixture");
-  return z.strictObject({
-    members: z.array(model).min(1).max(16),
-    /** The model that answers. */
-    model,
-    timeout: duration.refine((ms) => ms > 0 && ms <= 86_400_000, "Must be above 0 and at most 24h").prefault("2m"),
-  });
-};
+const model = modelRef.refine((ref) => !ref.startsWith(`${mixtureProvider}/`), "Name a model, and not a mixture");
+
+export const mixture = z.strictObject({
+  members: z.array(model).min(1).max(16),
+  /** The model that answers. */
+  model,
+  timeout: durationUpTo("24h").prefault("2m"),
+});

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { httpUrl } from "./fields.ts";
 
 /** From the strictest to the loosest, as are the reviewers. */
 export const permissionMode = z.enum(["explore", "normal", "trust"]);
@@ -9,7 +10,7 @@ export type Reviewer = z.infer<typeof reviewer>;
 
 const glob = z.string().min(1).max(1000);
 
-const rule = z
+export const rule = z
   .strictObject({
     tool: glob.optional(),
     command: glob.optional(),
@@ -29,9 +30,6 @@ export const toolPermissions = {
   category: z.enum(["credentials", "billing", "outbound"]).optional(),
 };
 
-/** Fields of an agent. */
-export const agentPermissions = { maxPermissionMode: permissionMode.optional(), rules: z.array(rule).optional() };
-
 export const permissions = z
   .strictObject({
     rules: z.array(rule).default([]),
@@ -39,6 +37,6 @@ export const permissions = z
     tools: z.record(glob, z.strictObject(toolPermissions)).default({}),
     reviewModel: z.string().optional(),
     /** Where people reach this server, when that is not where API requests arrive. */
-    linkBaseUrl: z.url({ protocol: /^https?$/ }).optional(),
+    linkBaseUrl: httpUrl.optional(),
   })
   .prefault({});

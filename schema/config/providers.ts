@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { contextMode } from "./context.ts";
+import { count } from "./fields.ts";
 import { presets as table } from "./presets.ts";
 import { subscription } from "./runtimes.ts";
 
-const count = z.int().positive();
 const dollars = z.number().nonnegative();
 const baseUrl = z
   .url({ protocol: /^https?$/, abort: true })

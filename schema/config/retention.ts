@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { duration } from "../duration.ts";
+import { durationUpTo } from "./fields.ts";
 
-const age = duration.refine((ms) => ms > 0, "Must be above 0").optional();
+const age = durationUpTo().optional();
 
 /** What has no age here is kept until it is deleted. */
 export const retention = z

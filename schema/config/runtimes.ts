@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { userId } from "../common.ts";
 import { duration } from "../duration.ts";
+import { count } from "./fields.ts";
 
 export const runtimeName = z.enum(["native", "claude", "codex"]).describe("What drives the loop.");
 export type RuntimeName = z.infer<typeof runtimeName>;
@@ -11,7 +12,7 @@ export const runtimes = z
     /** Where the engines' packages are installed, when that is not beside Perdure. */
     folder: z.string().min(1).optional(),
     /** For each worker. */
-    maxProcesses: z.int().positive().default(8),
+    maxProcesses: count.default(8),
     /** How long an engine waits for its tools' results before its process is freed. */
     keepAlive: duration.refine((ms) => ms <= 3_600_000, "Must be at most 1h").prefault("30s"),
   })

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count, httpUrl } from "./fields.ts";
 
 const host = z
   .string()
@@ -10,20 +11,15 @@ const host = z
   .refine((entry) => !/^\*\.[^.]+\.?$/.test(entry), "A wildcard must be followed by at least two labels")
   .refine((entry) => !/(localhost|\.\d+)$/.test(entry), "An address or localhost needs its port");
 
-const registry = z.url({ protocol: /^https?$/ });
-
 export const sandboxConfig = z
   .strictObject({
     enabled: z.boolean().default(true),
     allowedHosts: z.array(host).default([]),
     readPaths: z.array(z.string().startsWith("/", "Expected an absolute path")).default([]),
     env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.string()).default({}),
-    maxOutputBytes: z
-      .int()
-      .positive()
-      .default(2 ** 31),
-    condaChannel: registry.optional(),
-    npmRegistry: registry.optional(),
+    maxOutputBytes: count.default(2 ** 31),
+    condaChannel: httpUrl.optional(),
+    npmRegistry: httpUrl.optional(),
   })
   .prefault({});
 export type SandboxConfig = z.output<typeof sandboxConfig>;

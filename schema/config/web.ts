@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { count, httpUrl } from "./fields.ts";
 
 /** "name", "name:port" or "*.name", spelled as a URL spells its host. */
 const host = z.string().transform((text, context) => {
@@ -9,13 +10,12 @@ const host = z.string().transform((text, context) => {
   return z.NEVER;
 });
 
-const baseUrl = z.url({ protocol: /^https?$/ });
 const apiKey = z.string().min(1);
 
 const search = z.discriminatedUnion("service", [
-  z.strictObject({ service: z.literal("searxng"), baseUrl, apiKey: apiKey.optional() }),
-  z.strictObject({ service: z.literal("brave"), baseUrl: baseUrl.default("https://api.search.brave.com"), apiKey }),
-  z.strictObject({ service: z.literal("tavily"), baseUrl: baseUrl.default("https://api.tavily.com"), apiKey }),
+  z.strictObject({ service: z.literal("searxng"), baseUrl: httpUrl, apiKey: apiKey.optional() }),
+  z.strictObject({ service: z.literal("brave"), baseUrl: httpUrl.default("https://api.search.brave.com"), apiKey }),
+  z.strictObject({ service: z.literal("tavily"), baseUrl: httpUrl.default("https://api.tavily.com"), apiKey }),
 ]);
 export type SearchConfig = z.output<typeof search>;
 
@@ -23,7 +23,7 @@ export const web = z
   .strictObject({
     allowedHosts: z.array(host).default([]),
     privateHosts: z.array(host).default([]),
-    maxBytes: z.int().positive().default(10_000_000),
+    maxBytes: count.default(10_000_000),
     search: search.optional(),
   })
   .prefault({});

@@ -1,7 +1,3 @@
-import { z } from "zod";
+import { httpUrl } from "../fields.ts";
 
-export const baseUrl = (usual: string) =>
-  z
-    .url({ protocol: /^https?$/ })
-    .transform((url) => url.replace(/\/+$/, ""))
-    .default(usual);
+export const baseUrl = (usual: string) => httpUrl.transform((url) => url.replace(/\/+$/, "")).default(usual);

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { userId } from "../../common.ts";
+import { count } from "../fields.ts";
 
 /** Platforms' ids are often written as numbers. */
 const platformId = z.union([z.string().min(1), z.int().transform(String)]);
@@ -16,5 +17,5 @@ export const channelSettings = {
   model: z.string().optional(),
   transcriptionModel: z.string().optional(),
   stream: z.boolean().default(true),
-  maxFileBytes: z.int().positive().max(50_000_000).default(10_000_000),
+  maxFileBytes: count.max(50_000_000).default(10_000_000),
 };

@@ -1,14 +1,12 @@
 import { z } from "zod";
+import { baseUrl } from "./base-url.ts";
 import { channelSettings } from "./common.ts";
 
 export const telegram = z
   .strictObject({
     platform: z.literal("telegram"),
     token: z.string().min(1),
-    apiRoot: z
-      .url({ protocol: /^https?$/ })
-      .transform((url) => url.replace(/\/+$/, ""))
-      .default("https://api.telegram.org"),
+    apiRoot: baseUrl("https://api.telegram.org"),
     mode: z.enum(["poll", "webhook"]).default("poll"),
     webhookSecret: z.string().min(1).max(256).optional(),
     webhookUrl: z.url({ protocol: /^https$/ }).optional(),
