@@ -12,29 +12,30 @@ import {
   statSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
+import { join, resolve, sep } from "node:path";
 
 const sourceManifest = "dist/.source-package.json";
 const readJson = <T>(file: string) => JSON.parse(readFileSync(file, "utf8")) as T;
 // Standard output is npm's, which may be writing JSON there.
 const run = (program: string, ...args: string[]) => execFileSync(program, args, { stdio: ["ignore", 2, 2] });
 
-/** Migrations, and whatever else is read by path. A folder with a Vite config is replaced by its build. */
+/** Migrations, and whatever else is read by path. */
 function addOtherFiles(): void {
   const { include } = readJson<{ include: string[] }>("tsconfig.json");
-  const apps = globSync(include.map((folder) => `${folder}/**/vite.config.ts`)).map((file) => dirname(file));
-  const exclude = [
-    "**/*.ts",
-    ...["infra/deploy", "infra/package", ...apps].map((folder) => `${folder}/**`),
-    "cli/perdure",
-  ];
+  const exclude = ["**/*.ts", "infra/deploy/**", "infra/package/**", "api/console/**", "cli/perdure"];
   const files = globSync(
     include.map((folder) => `${folder}/**/*`),
     { exclude },
   );
   for (const file of files) if (statSync(file).isFile()) cpSync(file, join("dist", file));
+}
+
+/** Its build takes the place of its source. */
+function addConsole(): void {
   process.env.NODE_ENV = "production";
-  for (const app of apps) run("vite", "build", app, "--outDir", resolve("dist", app), "--emptyOutDir");
+  run("vite", "build", "api/console", "--outDir", resolve("dist/api/console"), "--emptyOutDir");
+  // Vite lists the licences of scripts alone.
+  cpSync(new URL(import.meta.resolve("@fontsource-variable/inter/LICENSE")), "dist/api/console/FONT-LICENSE.txt");
 }
 
 function writeManifests(): void {
@@ -55,11 +56,11 @@ async function build(): Promise<void> {
   run("tsc", "--project", "infra/package");
   await (await import("./bundle-libraries.ts")).bundleLibraries("dist");
   addOtherFiles();
-  process.noDeprecation = true;
-  const { bundleWorkflowCode, DefaultLogger } = await import("@temporalio/worker");
-  const workflowsPath = resolve("workflows/index.ts");
-  const { code } = await bundleWorkflowCode({ workflowsPath, logger: new DefaultLogger("ERROR") });
-  writeFileSync("dist/workflow-bundle.js", code);
+  addConsole();
+  writeFileSync(
+    "dist/workflow-bundle.js",
+    execFileSync(process.execPath, ["workers/bundle-workflows.ts"], { maxBuffer: Infinity }),
+  );
   writeManifests();
 }
 
