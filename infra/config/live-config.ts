@@ -56,6 +56,7 @@ export async function watchConfig(path: string | undefined, complete: CompleteCo
     for (const file of seen.keys()) seen.set(file, changedAt(file));
     const reading = await readInThread(url);
     for (const file of Object.keys(reading.snapshot.modules)) if (!seen.has(file)) seen.set(file, changedAt(file));
+    if ("fault" in reading && reading.missing) seen.set(reading.missing, undefined);
     try {
       if ("fault" in reading) throw new Error(reading.fault);
       return { ...finish(reading.config), snapshot: reading.snapshot };

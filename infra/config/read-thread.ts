@@ -4,7 +4,7 @@ import { type Config, configSchema } from "../../schema/config.ts";
 import { describeIssues } from "../../schema/refusal.ts";
 import { type ConfigSnapshot, importConfig } from "./import-config.ts";
 
-export type ConfigReading = { snapshot: ConfigSnapshot } & ({ config: Config } | { fault: string });
+export type ConfigReading = { snapshot: ConfigSnapshot } & ({ config: Config } | { fault: string; missing?: string });
 
 const snapshot: ConfigSnapshot = { url: workerData as string, modules: {} };
 
@@ -20,7 +20,9 @@ async function read(): Promise<ConfigReading> {
     // The rest of the stack quotes the source, which may hold a key.
     const place = error instanceof Error ? /file:\S+?:\d+/.exec(error.stack ?? "")?.[0] : undefined;
     const own = place && place.replace(/:\d+$/, "") in snapshot.modules;
-    return { snapshot, fault: `${String(error).split("\n")[0]}${own ? ` (${place})` : ""}` };
+    const fault = `${String(error).split("\n")[0]}${own ? ` (${place})` : ""}`;
+    const { code, url } = Object(error) as { code?: string; url?: string };
+    return { snapshot, fault, missing: code === "ERR_MODULE_NOT_FOUND" ? url : undefined };
   }
 }
 

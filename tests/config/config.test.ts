@@ -34,6 +34,7 @@ test("a bad config is reported with the file, the path and the cause", async () 
       /tools\.a\.input: .*object/,
     ],
     ["export default { limits: { approvalTimeout: 5 } }", /limits\.approvalTimeout: Expected a duration/],
+    ['export default { limits: { approvalTimeout: "999999999d" } }', /limits\.approvalTimeout: .* at most 36500d/],
   ]) {
     await assert.rejects(
       load(text),
@@ -91,7 +92,9 @@ test("an edit applies by itself, to an imported file too, and a bad one leaves t
   write("version.ts", "export const version = ;");
   await eventually(() => /Bad config.*version\.ts.*last good config/.test(perdure.logs()));
   assert.equal(await outputs(), "one,one,one");
-  write("version.ts", 'export const version = "two";');
+  write("version.ts", 'export { version } from "./later.ts";');
+  await eventually(() => /Bad config.*Cannot find module.*later\.ts/.test(perdure.logs()));
+  write("later.ts", 'export const version = "two";');
   await eventually(() => reloads() === 2);
   assert.equal(await outputs(), "two,two,two");
 });
