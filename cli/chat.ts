@@ -59,6 +59,8 @@ export async function chat(options: SessionOptions): Promise<void> {
     const from = { after: past.streamAfter, signal: left.signal, onConnection: connectionNotes(screen) };
     for await (const event of client.events(id, from)) {
       if (!isNew(event)) continue;
+      // Another client may have written here.
+      isEmpty = false;
       await showEvent(event, screen, prompts);
       if (event.type === "turn.queued" || event.type === "turn.started") open.add(event.turnId);
       else if (event.type === "turn.ended") open.delete(event.turnId);

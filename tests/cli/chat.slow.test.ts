@@ -95,6 +95,22 @@ test("chat resumes in mid-answer and at an open approval, and shows nothing twic
   assert.equal(again.text().match(/Half/g).length, 1);
 });
 
+test("leaving a new chat deletes its session, unless another client has written in it", async () => {
+  const newest = async () => (await perdure.api.get("/v1/sessions?limit=1")).items[0]?.id;
+  const shared = terminal("shared", `--model chat/${perdure.mock.script(["Heard."]).name}`);
+  await shared.shows(/Ctrl-D leaves/);
+  const id = await newest();
+  await perdure.api.session(id).ask("From elsewhere");
+  await shared.shows(/Heard/);
+  const unused = terminal("unused", "");
+  await unused.shows(/Ctrl-D leaves/);
+  for (const chat of [shared, unused]) {
+    chat.keys("C-d");
+    await chat.shows(/exit 0/);
+  }
+  assert.equal(await newest(), id);
+});
+
 test("a terminal gets the newest 100 of a long list, and a pipe gets all", async () => {
   const items = Array.from({ length: 120 }, (_, index) => ({ text: `Parcel ${index}` }));
   await perdure.api.post("/v1/memories", { items });
