@@ -67,11 +67,15 @@ test("an automation is created, run, read in the inbox, edited, paused and delet
   await page.getByRole("dialog").getByRole("alert").getByText("schedule.cron").waitFor();
   assert.match(page.errors.pop(), /400/);
   await page.getByRole("combobox", { name: "Runs" }).selectOption("weekdays");
-  await page.getByLabel("Time", { exact: true }).fill("08:30");
+  // Hours away, so that it never comes due during the test.
+  const hour = new Date().getUTCHours() < 12 ? 18 : 6;
+  const time = `${String(hour).padStart(2, "0")}:30`;
+  await page.getByLabel("Time", { exact: true }).fill(time);
   await page.check();
   await button(page, "Create").click();
-  await shows(page, "Weekdays at 08:30, Europe/Lisbon");
-  assert.deepEqual((await stored()).schedule, { cron: "30 8 * * 1-5", timeZone: "Europe/Lisbon" });
+  await shows(page, `Weekdays at ${time}, Europe/Lisbon`);
+  const cron = `30 ${hour} * * 1-5`;
+  assert.deepEqual((await stored()).schedule, { cron, timeZone: "Europe/Lisbon" });
 
   await button(page, "Run now").click();
   await shows(page, "Completed");
@@ -82,7 +86,7 @@ test("an automation is created, run, read in the inbox, edited, paused and delet
   await choose(page, "Pause");
   await shows(page, "Paused");
   const { prompt, paused, schedule } = await stored();
-  assert.deepEqual([prompt, paused, schedule.cron], ["List the failing checks.", true, "30 8 * * 1-5"]);
+  assert.deepEqual([prompt, paused, schedule.cron], ["List the failing checks.", true, cron]);
   await page.check();
 
   await follow(page, /^Inbox/);
@@ -108,6 +112,7 @@ test("on a phone, learned items are reviewed, searched, corrected, forgotten and
   await card("Run the linter").getByText("You said this").waitFor();
   await page.check();
   await button(card("Run the linter"), "Approve").tap();
+  await card("Run the linter").waitFor({ state: "detached" });
   await button(card("Push without"), "Reject").tap();
   await shows(page, "Nothing to review");
   assert.deepEqual((await ledger()).toSorted(), [
@@ -184,6 +189,7 @@ test("an admin answers an approval, installs a skill, reads a request, clears a 
   await using page = await browser.open("/inbox/approvals");
   await page.waitForFunction(() => document.title.startsWith("(2) Inbox"));
   await button(page, "Allow").click();
+  await button(page, "Allow").waitFor({ state: "detached" });
   await others.untilEnded(payout.turnId);
   assert.equal(mock.toolRuns("bonus").length, 1);
   await page.getByLabel("Your own answer").fill("main");
@@ -201,9 +207,10 @@ test("an admin answers an approval, installs a skill, reads a request, clears a 
 
   const busy = await perdure.session([refuses(429, "Slow down.", { "retry-after": "600" }), "Done"]);
   const waiting = await busy.send("Summarise the incident");
-  await eventually(async () => (await api.get("/v1/admin/cooldowns")).items[0]);
+  const cooldown = await eventually(async () => (await api.get("/v1/admin/cooldowns")).items[0]);
   await page.goto("/usage/requests");
-  await page.locator("tbody tr button").first().press("Enter");
+  // By name, since the upkeep of an earlier session may be the newest request.
+  await button(page, cooldown.model).press("Enter");
   await shows(page, "Slow down.");
   await page.getByRole("dialog").getByText("Summarise the incident").waitFor();
   await page.check();
