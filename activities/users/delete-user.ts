@@ -20,6 +20,8 @@ async function removeFolder(folder: string): Promise<void> {
 
 /** Asks the catalogue, so that a new table with a `user_id` is covered. The suspension lasts until the end. */
 async function deleteRows(sql: Sql, userId: string): Promise<void> {
+  // Or a request that ends meanwhile would add a new total.
+  await sql`delete from model_requests where user_id = ${userId} and duration_ms is null`;
   const tables = await sql<{ name: string }[]>`
     select relname as name from pg_class c join pg_attribute a on a.attrelid = c.oid
     where attname = 'user_id' and relkind = 'r' and relname <> 'suspensions'

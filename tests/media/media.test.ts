@@ -160,6 +160,19 @@ test("an agent imports a workspace file, starts a batch from it, and is given th
   );
 });
 
+test("an image is charged although its session is deleted while it is being made", async () => {
+  const [user, held] = [as("hasty"), gate()];
+  vendors.on("orphan", held.pass);
+  const session = await perdure.session([call("generate_image", { prompt: "orphan" })], { as: user });
+  await session.send("Paint");
+  await eventually(() => vendors.times("orphan") === 1);
+  await user.request("DELETE", `/v1/sessions/${session.id}`);
+  held.open();
+  const job = await eventually(async () => (await user.get("/v1/media-jobs?status=completed")).items[0]);
+  const [total] = (await user.get(`/v1/usage?by=&model=${job.model}`)).items;
+  assert.deepEqual([job.costUsd.toFixed(2), total.costUsd.toFixed(2)], ["0.06", "0.06"]);
+});
+
 test("a spent budget stops a job before it sends", async () => {
   await (await startJob(as("thrifty"), ["b1"])).ended();
   const { items } = await (await startJob(as("thrifty"), ["b2"])).ended();

@@ -91,6 +91,23 @@ test("each attempt has a row, only the admin reads the provider's words, and tot
   assert.equal(printed.stdout.split("\n")[1], "*\tann\t*\t3\t1\t1\t0\t20\t10\t0.016");
 });
 
+test("an answer is charged although its session is deleted under it, and its prompt is not kept", async () => {
+  const hasty = await user("hasty");
+  const session = await perdure.session([["Half an answer ", never]], { as: hasty });
+  await session.send("Hi");
+  await eventually(
+    async () =>
+      (await perdure.sql`select from events where session_id = ${session.id} and type = 'text.delta'`).length > 0,
+  );
+  await hasty.request("DELETE", `/v1/sessions/${session.id}`);
+  const charged = () => perdure.sql`select from usage_totals where user_id = 'hasty' and charged_tokens > 0`;
+  await eventually(async () => (await charged()).length > 0);
+  assert.deepEqual(
+    [...(await perdure.sql`select session_id, recipe, reason from model_requests where user_id = 'hasty'`)],
+    [{ session_id: null, recipe: null, reason: "interrupted" }],
+  );
+});
+
 test("perdure run tells the operator the real error and its fix", async () => {
   const { name } = mock.script([refuses(401, "That key is revoked")]);
   const run = perdure.cli(["run", "--model", `chat/${name}`, "Hi"]);

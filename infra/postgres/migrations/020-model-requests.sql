@@ -33,6 +33,15 @@ create index on model_requests (session_id, ordinal);
 create index on model_requests (user_id, ordinal);
 create index on model_requests (ordinal);
 
+-- A request that is under way outlives its session, or deleting that would leave it uncharged.
+create function detach_open_requests() returns trigger language plpgsql as $$
+begin
+  update model_requests set session_id = null, turn_id = null, layers = null, recipe = null
+  where session_id = old.id and duration_ms is null;
+  return old;
+end $$;
+create trigger detach_open_requests before delete on sessions for each row execute function detach_open_requests();
+
 -- Outlives sessions, so that deleting one refunds no budget. The user '' is the whole instance.
 -- A total is spread over slots, by connection, so that turns which finish together do not queue for one row.
 create table usage_totals (

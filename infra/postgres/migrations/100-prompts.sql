@@ -56,7 +56,7 @@ declare
   v_user text;
   v_session uuid;
 begin
-  update model_requests set layers = p_layers, recipe = p_recipe where id = p_request
+  update model_requests set layers = p_layers, recipe = p_recipe where id = p_request and session_id is not null
   returning user_id, session_id into v_user, v_session;
   if not found then return; end if;
   if p_notes is not null then
