@@ -3,23 +3,8 @@ import { log } from "../../infra/log.ts";
 import { patiently } from "../../infra/postgres/errors.ts";
 import { type Outgoing, outgoing, recordAttempt } from "../../infra/stores/outbox.ts";
 import type { DeliveryRef } from "../../schema/background.ts";
-import type { Config } from "../../schema/config.ts";
 import { heartbeats } from "../activity-context.ts";
-
-interface Failure {
-  error: string;
-  /** No retry can succeed. */
-  final?: boolean;
-  /** The wait that the receiver asked for. */
-  notBeforeMs?: number;
-}
-
-/** Makes one attempt, and gives nothing if it arrived. */
-export type Sender = (event: Outgoing, config: Config) => Promise<Failure | undefined>;
-
-const senders: Record<Outgoing["kind"], () => Promise<{ send: Sender }>> = {
-  webhook: () => import("./send-webhook.ts"),
-};
+import type { Failure } from "./send-webhook.ts";
 
 /** So that one user's receivers, however slow, hold few of a worker's slots. */
 const maxSendsPerUser = 16;
@@ -42,8 +27,8 @@ export function deliveryActivities({ db: { sql }, config }: Backend) {
 
       const { current } = config;
       sending.add(event);
-      const failure = await senders[event.kind]()
-        .then(({ send }) => send(event, current))
+      const failure = await import("./send-webhook.ts")
+        .then(({ sendWebhook }) => sendWebhook(event, current))
         .finally(() => sending.delete(event));
       const retryInMs = failure && retryDelay(failure, current.delivery.retryDelays[event.attempts]);
       await patiently(() => recordAttempt(sql, ref, { number: event.attempts + 1, error: failure?.error, retryInMs }));

@@ -12,7 +12,10 @@ export function reconcileOutbox(services: Services): () => Promise<void> {
       where o.id = ${id} and d.id = o.destination_id and d.kind = 'channel'`;
     if (forChat.count > 0) return;
     const ref: DeliveryRef = { deliveryId: id, round };
-    await ensureRunning(services, "delivery", backgroundOptions(services, userId, `delivery/${id}/${round}`, ref));
+    const options = backgroundOptions(services, userId, `delivery/${id}/${round}`, ref);
+    // A share of their own, or a backlog of them would queue ahead of the same user's batches and automations.
+    const priority = { ...options.priority, fairnessKey: `deliveries/${userId}`.slice(0, 64) };
+    await ensureRunning(services, "delivery", { ...options, priority });
     await sql`update outbox set check_at = now() + interval '1 minute' where id = ${id} and check_at::text = ${lease}`;
   });
 }

@@ -1,12 +1,22 @@
 import { Webhook } from "standardwebhooks";
 import { AddressRefused, guardedRequest } from "../../infra/net/guarded-fetch.ts";
 import { describeFetchError } from "../../infra/net/read-body.ts";
-import type { Sender } from "./attempt.ts";
+import type { Outgoing } from "../../infra/stores/outbox.ts";
+import type { Config } from "../../schema/config.ts";
+
+export interface Failure {
+  error: string;
+  /** No retry can succeed. */
+  final?: boolean;
+  /** The wait that the receiver asked for. */
+  notBeforeMs?: number;
+}
 
 const gone = 410;
 
-/** Posts an event as a Standard Webhook. A redirect is a failure, and the answer's body is never read. */
-export const send: Sender = async ({ id, type, data, createdAt, address, secret }, { web, delivery }) => {
+/** Posts a Standard Webhook, and gives nothing if it arrived. A redirect is a failure, and no answer's body is read. */
+export async function sendWebhook(event: Outgoing, { web, delivery }: Config): Promise<Failure | undefined> {
+  const { id, type, data, createdAt, address, secret } = event;
   const body = JSON.stringify({ type, timestamp: createdAt, data });
   const now = new Date();
   const headers = {
@@ -30,4 +40,4 @@ export const send: Sender = async ({ id, type, data, createdAt, address, secret 
     if (signal.aborted) return { error: `The receiver did not answer in ${delivery.timeout} ms (delivery.timeout).` };
     return { error: describeFetchError(error), final: error instanceof AddressRefused };
   }
-};
+}

@@ -34,14 +34,13 @@ export async function replay(sql: Sql, userId: string, condition: Query): Promis
 /** An event with its destination. */
 export interface Outgoing extends Pick<Delivery, "id" | "type" | "data" | "attempts" | "createdAt"> {
   userId: string;
-  kind: "webhook";
   address: string;
   secret: string | null;
 }
 
 /** Gives no row once the round is over, or a replay has taken its place. */
 export const outgoing = (sql: Sql, { deliveryId, round }: DeliveryRef): Query<Outgoing> => sql`
-  select o.id, o.user_id, o.type, o.data, o.attempts, o.created_at, d.kind, d.address, d.secret
+  select o.id, o.user_id, o.type, o.data, o.attempts, o.created_at, d.address, d.secret
   from outbox o join destinations d on d.id = o.destination_id
   where o.id = ${deliveryId} and o.round = ${round} and o.status = 'pending'`;
 

@@ -94,6 +94,14 @@ describe("the outbox", { concurrency: true }, () => {
     assert.equal((await until(delivered)).attempts, 2);
   });
 
+  test("deliveries do not queue with their user's other work", async () => {
+    const { endTurn, until } = await subscriber(() => 200);
+    await endTurn();
+    const { id } = await until(delivered);
+    const { events } = await perdure.temporal.workflow.getHandle(`delivery/${id}/1`).fetchHistory();
+    assert.match(events[0].workflowExecutionStartedEventAttributes.priority.fairnessKey, /^deliveries\/[\da-f-]{36}$/);
+  });
+
   test("a receiver that hangs is cut off, and one that answers 410 is not tried again", async () => {
     const { endTurn, until } = await subscriber((number) => (number ? 410 : never()));
     await endTurn();
