@@ -223,6 +223,28 @@ test("qq: the address check is signed, but never so that it would sign an event"
   await assert.rejects(adapter.webhook(check('{"op":0}')), { status: 401 });
 });
 
+test("qq: in a group that shares every message, only a mention of the bot itself is one", async (t) => {
+  const { adapter } = await open(t, startQq("webhook"));
+  const cases = [
+    { id: "BOT", is_you: true, scope: "single" },
+    { id: "BO", is_you: false },
+    { is_you: true, scope: "all" },
+  ];
+  const heard = await Array.fromAsync(cases, async (mention) => {
+    const d = {
+      id: "1",
+      group_openid: "G",
+      author: { member_openid: "A" },
+      content: "<@BOT> /new",
+      mentions: [mention],
+    };
+    const body = JSON.stringify({ op: 0, t: "GROUP_MESSAGE_CREATE", d });
+    const headers = { "x-signature-timestamp": "1", "x-signature-ed25519": signQq(`1${body}`) };
+    return (await adapter.webhook(request(body, headers))).events[0];
+  });
+  assert.deepEqual([heard[0].text, ...heard.map(({ mentioned }) => mentioned)], ["/new", true, false, false]);
+});
+
 test("wechat: the login replaces an expired code, asks for the digits, and prints settings that work", async (t) => {
   const { mock } = await open(t, startWechat());
   const { apiRoot, token } = mock.config;

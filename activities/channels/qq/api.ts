@@ -9,7 +9,12 @@ const reasons: [ChannelError["reason"], number[]][] = [
   ["rejected", [40054002, 40054003, 40054004, 40054013]],
 ];
 const duplicate = 40054005;
+const underReview = [304023, 304024];
+const staleToken = 11244;
 const tokenRateLimited = 100001;
+
+/** QQ has two series of codes. A refusal has either or both, and may have a status of success. */
+type Fault = { code?: number; err_code?: number; message?: string };
 
 const post = (body?: object) => (body ? { method: "POST", body: JSON.stringify(body) } : {});
 const json = { "content-type": "application/json" };
@@ -45,16 +50,20 @@ export function qqApi({ appId, appSecret, apiRoot, tokenUrl }: ConfigOf<"qq">) {
   async function call<Result>(path: string, body?: object, renewed = false): Promise<Partial<Result>> {
     const headers = { ...json, authorization: await token() };
     const response = await fetch(apiRoot + path, { ...post(body), headers, signal: AbortSignal.timeout(60_000) });
-    if (response.ok) return (await response.json()) as Result;
-    const { code = 0, message = "" } = (await response.json().catch(() => ({}))) as { code?: number; message?: string };
-    if (code === duplicate) return {};
-    const words = `QQ: ${message} (${code || response.status})`;
-    if (response.status === 401 || code === 11244) {
+    const answer = (await response
+      .json()
+      .catch((error: Error) => (response.ok ? Promise.reject(error) : {}))) as Result & Fault;
+    const codes = [answer.err_code, answer.code].filter((code): code is number => Boolean(code));
+    const isAmong = (known: number[]) => codes.some((code) => known.includes(code));
+    if (response.ok && (codes.length === 0 || isAmong(underReview))) return answer;
+    if (codes.includes(duplicate)) return {};
+    const words = `QQ: ${answer.message ?? ""} (${codes[0] ?? response.status})`;
+    if (response.status === 401 || codes.includes(staleToken)) {
       if (renewed) throw new ChannelError("unauthorized", words);
       grant.forget();
       return call(path, body, true);
     }
-    const known = response.status === 429 ? "rate_limited" : reasons.find(([, codes]) => codes.includes(code))?.[0];
+    const known = response.status === 429 ? "rate_limited" : reasons.find(([, each]) => isAmong(each))?.[0];
     if (!known && response.status >= 500) throw new Error(words);
     // Markdown is refused under many codes.
     const reason = known ?? (body && "markdown" in body ? "bad_format" : "rejected");

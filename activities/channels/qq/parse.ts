@@ -12,7 +12,8 @@ const attachment = z.object({
 });
 
 const dispatch = z.object({
-  t: z.enum(["C2C_MESSAGE_CREATE", "GROUP_AT_MESSAGE_CREATE"]),
+  // A group that lets the bot read everything sends GROUP_MESSAGE_CREATE, for a mention too.
+  t: z.enum(["C2C_MESSAGE_CREATE", "GROUP_AT_MESSAGE_CREATE", "GROUP_MESSAGE_CREATE"]),
   d: z.object({
     id: z.string(),
     content: z.string().default(""),
@@ -23,6 +24,9 @@ const dispatch = z.object({
       username: z.string().optional(),
       bot: z.boolean().optional(),
     }),
+    mentions: z
+      .array(z.object({ id: z.string().optional(), is_you: z.boolean().optional(), scope: z.string().optional() }))
+      .default([]),
     attachments: z.array(attachment).default([]),
     message_type: z.number().optional(),
     msg_elements: z.array(z.object({ content: z.string().optional() })).default([]),
@@ -50,9 +54,10 @@ function fileOf({
 }
 
 export function parseDispatch(payload: unknown): ChannelEvent[] {
-  const said = dispatch.safeParse(payload).data?.d;
-  const id = said?.author.member_openid ?? said?.author.user_openid;
+  const { t: type, d: said } = dispatch.safeParse(payload).data ?? {};
+  const id = said?.author.member_openid || said?.author.user_openid;
   if (!said || !id) return [];
+  const bot = said.mentions.find(({ is_you, scope }) => is_you && scope !== "all");
   const quoted = said.message_type === quoting ? said.msg_elements[0]?.content : undefined;
   return [
     {
@@ -60,8 +65,8 @@ export function parseDispatch(payload: unknown): ChannelEvent[] {
       id: said.id,
       place: { chatId: said.group_openid ?? id, isGroup: said.group_openid !== undefined },
       sender: { id, name: said.author.username || id, isBot: said.author.bot },
-      text: said.content.trim(),
-      mentioned: true,
+      text: said.content.replace(/<@!?(\w+)>/g, (tag, who) => (who === bot?.id ? "" : tag)).trim(),
+      mentioned: type !== "GROUP_MESSAGE_CREATE" || bot !== undefined,
       files: said.attachments.map(fileOf),
       quote: quoted ? { text: quoted } : undefined,
       replyRef: said.id,

@@ -5,16 +5,16 @@ import { delivered, readMarkdown, startStage } from "./stage.ts";
 
 const [appId, appSecret, token] = ["1111", "dummy-secret", "dummy-access"];
 const refusals = {
-  rate_limited: [429, 22009],
-  bad_format: [400, 304036],
-  blocked: [400, 40054013],
-  revoked: [401, 11244],
-  closed: [400, 40034128],
-  duplicate: [400, 40054005],
+  rate_limited: [429, { code: 22009 }],
+  bad_format: [400, { code: 304036 }],
+  blocked: [200, { err_code: 40054013 }],
+  revoked: [401, { code: 11244 }],
+  closed: [400, { code: 11255, err_code: 40034128 }],
+  duplicate: [400, { err_code: 40054005 }],
 };
 const refuse = (fault) =>
   Response.json(
-    { code: refusals[fault][1], message: fault },
+    { ...refusals[fault][1], message: fault },
     { status: refusals[fault][0], headers: { "retry-after": "1" } },
   );
 
