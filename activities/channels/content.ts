@@ -3,7 +3,6 @@ import { type FileUpload, isMedia, isText, trueMediaType } from "../../schema/fi
 import { Refusal } from "../../schema/refusal.ts";
 import type { ChannelEvent, IncomingFile } from "./adapter.ts";
 import type { Chat } from "./threads.ts";
-import { transcribe } from "./transcribe.ts";
 
 export interface MessageContent {
   text: string;
@@ -30,6 +29,7 @@ async function hear(chat: Chat, file: IncomingFile, userId: string): Promise<str
   if (file.voice?.transcript) return file.voice.transcript;
   const model = chat.channel.settings.transcriptionModel;
   if (!model) throw new Refusal(400, "no_transcription", "Sorry, I cannot listen to voice notes here. Please type it.");
+  const { transcribe } = await import("./transcribe.ts");
   return transcribe(chat, { userId, model, ...file, data: await download(chat, file) });
 }
 

@@ -3,7 +3,7 @@ import type { Backend } from "../../infra/backend.ts";
 import { closeRequest, openSideRequest, type RequestResult, unpaid } from "../../infra/stores/model-requests.ts";
 import { refuseSuspended } from "../../infra/stores/suspensions.ts";
 import { readStanding } from "../../infra/stores/usage.ts";
-import { asRefusal } from "../../infra/postgres/errors.ts";
+import { asRefusal, patiently } from "../../infra/postgres/errors.ts";
 import { cleanText } from "../../schema/clean.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { ModelError } from "../providers/failure.ts";
@@ -11,6 +11,7 @@ import { Upstream } from "../providers/upstream.ts";
 import { bearer } from "../providers/wire.ts";
 import { findModel } from "../routing/models.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
+import { billFor } from "./transcription-bill.ts";
 
 interface Recording {
   userId: string;
@@ -27,7 +28,8 @@ export async function transcribe(
   { db: { sql }, config: { current: config }, signal }: Backend & { signal: AbortSignal },
   { userId, model: ref, name, mediaType, data }: Recording,
 ): Promise<string> {
-  const { provider, name: modelName } = findModel(config, ref)!;
+  const model = findModel(config, ref)!;
+  const { provider } = model;
   const requester = { purpose: "transcription", userId };
   const [, [standing]] = await sql
     .batch([refuseSuspended(sql, userId), readStanding(sql, config.budgets, requester)])
@@ -40,29 +42,32 @@ export async function transcribe(
   const start = performance.now();
   function record(outcome: Partial<RequestResult>) {
     const result = { model: ref, fallback: false, durationMs: Math.round(performance.now() - start), ...unpaid };
-    return closeRequest(sql, id, { ...result, ...outcome }, { addToTurn: false });
+    return patiently(() => closeRequest(sql, id, { ...result, ...outcome }, { addToTurn: false }), signal);
   }
   const body = new FormData();
-  body.set("model", modelName);
+  body.set("model", model.name);
   body.set("file", new File([data], name, { type: mediaType }));
   const url = `${(provider.baseUrl ?? "https://api.openai.com/v1").replace(/\/$/, "")}/audio/transcriptions`;
   const headers = { ...bearer(provider.apiKey), ...provider.headers };
   using upstream = new Upstream(signal, { totalMs });
 
-  const text = await upstream
+  const { text, usage } = await upstream
     .fetch(url, { method: "POST", headers, body, redirect: "manual" })
     .then(async (response) => {
-      const answer = (await response.json()) as { text?: unknown };
-      if (response.ok && typeof answer.text === "string") return cleanText(answer.text).trim();
+      const answer = (await response.json()) as { text?: unknown; usage?: unknown };
+      if (response.ok && typeof answer.text === "string") return { ...answer, text: cleanText(answer.text).trim() };
       throw new Error("The answer held no transcript.");
     })
     .catch(async (thrown) => {
       const error = upstream.failure(thrown);
-      const isOurs = !(error instanceof ModelError);
-      await record(isOurs ? { reason: "interrupted" } : { reason: error.reason, error: error.message });
+      await record(
+        error instanceof ModelError
+          ? { reason: error.reason, error: error.message, httpStatus: error.status }
+          : { reason: "interrupted" },
+      );
       throw error;
     });
-  await record({ chargedTokens: Math.ceil(text.length / 4) });
+  await record(billFor(config, model, text, usage));
   if (!text) throw new Refusal(400, "no_speech", "Sorry, I heard no words in that voice note.");
   return text;
 }

@@ -1,5 +1,5 @@
 import { calcPrice } from "@pydantic/genai-prices";
-import type { RequestResult } from "../../infra/stores/model-requests.ts";
+import type { Bill } from "../../infra/stores/model-requests.ts";
 import type { Config } from "../../schema/config.ts";
 import { presetOf } from "../../schema/config/providers.ts";
 import type { MediaKind } from "../../schema/media.ts";
@@ -7,8 +7,6 @@ import { modelFacts } from "../providers/model-facts.ts";
 import type { ResolvedModel } from "../routing/models.ts";
 import type { Item } from "./items.ts";
 import { type Answer, defaultSeconds, type Tokens } from "./maker.ts";
-
-type Bill = Pick<RequestResult, "usage" | "costUsd" | "chargedTokens" | "chargedUsd">;
 
 /** What budgets are charged for an image or a second whose price is unknown. They must not take it for free. */
 const assumedUsd: Record<MediaKind, number> = { image: 0.1, video: 0.15 };

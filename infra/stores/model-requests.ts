@@ -27,6 +27,8 @@ export interface RequestResult {
   durationMs: number;
 }
 
+export type Bill = Pick<RequestResult, "usage" | "costUsd" | "chargedTokens" | "chargedUsd">;
+
 /** The result of a request that nothing is known to have been charged for. */
 export const unpaid = { usage: null, costUsd: null, chargedTokens: 0, chargedUsd: 0 };
 

@@ -6,7 +6,7 @@ export const media = z
   .strictObject({
     imageModel: modelRef.optional(),
     videoModel: modelRef.optional(),
-    /** US dollars for an image, or for a second of video, by model. */
+    /** US dollars for an image, or for a second of video or of a voice note, by model. */
     prices: z.record(modelRef, z.number().nonnegative()).default({}),
     concurrency: z.int().min(1).max(32).default(3),
     maxOpenJobs: count.default(10),

@@ -8,7 +8,10 @@ import { feishuAdapter } from "../../activities/channels/feishu/adapter.ts";
 import { loadLibrary } from "../../activities/channels/load-library.ts";
 import { qqAdapter } from "../../activities/channels/qq/adapter.ts";
 import { slackAdapter } from "../../activities/channels/slack/adapter.ts";
+import { billFor } from "../../activities/channels/transcription-bill.ts";
 import { wechatAdapter } from "../../activities/channels/wechat/adapter.ts";
+import { findModel } from "../../activities/routing/models.ts";
+import { configSchema } from "../../schema/config.ts";
 import { channels } from "../../schema/config/channels/index.ts";
 import { eventually, gate } from "../support/wait.ts";
 import { startDiscord } from "./mocks/discord.ts";
@@ -259,6 +262,20 @@ test("wechat: the login replaces an expired code, asks for the digits, and print
   const { stdout, stderr } = await login;
   assert.equal(stdout, `WECHAT_TOKEN=${token}\nWECHAT_API_ROOT=${apiRoot}\nWECHAT_OWNER=owner@im.wechat\n`);
   assert.match(stderr, /█.*scan\/1.*█.*scan\/2.*Type the digits/s);
+});
+
+test("a transcription is priced in the unit that its model reports, and estimated without one", () => {
+  const models = { "whisper-1": {}, "gpt-4o-transcribe": {} };
+  const config = configSchema.parse({ providers: { openai: { preset: "openai", apiKey: "dummy", models } } });
+  const bill = (name, usage) => {
+    const { costUsd, chargedUsd } = billFor(config, findModel(config, `openai/${name}`), "x".repeat(150), usage);
+    return [costUsd?.toFixed(4), chargedUsd.toFixed(4)];
+  };
+  const tokens = { input_tokens: 100, output_tokens: 10, input_token_details: { audio_tokens: 100 } };
+  assert.deepEqual(bill("whisper-1", { seconds: 60 }), ["0.0060", "0.0060"]);
+  assert.deepEqual(bill("gpt-4o-transcribe", tokens), ["0.0007", "0.0007"]);
+  for (const usage of [undefined, { seconds: -1 }, tokens])
+    assert.deepEqual(bill("whisper-1", usage), [undefined, "0.0010"]);
 });
 
 test("a missing library says how to install it, and a config that could not work names its field", async () => {

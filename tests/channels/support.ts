@@ -19,7 +19,8 @@ async function startTranscriber() {
     const form = await new Response(await buffer(request), { headers: request.headers }).formData();
     const [, text] = (await form.get("file").text()).split("SPOKEN:");
     const heard = text !== undefined && form.get("model") === "ear" && request.url === "/v1/audio/transcriptions";
-    response.writeHead(heard ? 200 : 500, { "content-type": "application/json" }).end(JSON.stringify({ text }));
+    const answer = JSON.stringify({ text, usage: { type: "duration", seconds: 4 } });
+    response.writeHead(heard ? 200 : 500, { "content-type": "application/json" }).end(answer);
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return server;

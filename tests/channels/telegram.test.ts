@@ -16,7 +16,13 @@ const other = { platform: "telegram", token: "other-token", apiRoot: independent
 
 const started = await contract(
   { telegram: () => startTelegram("webhook"), polled: () => startTelegram("poll") },
-  { config: { channels: { independent: { ...other, users: { 1: "default" } } }, agents: { reviewer: {} } } },
+  {
+    config: {
+      channels: { independent: { ...other, users: { 1: "default" } } },
+      agents: { reviewer: {} },
+      media: { prices: { "voice/ear": 0.25 } },
+    },
+  },
 );
 const { perdure, platforms } = started;
 const { api, mock } = perdure;
@@ -160,12 +166,14 @@ describe("the pipeline", { concurrency: true }, () => {
     assert.match(await cli(), /^telegram\tconnected\tperdure_bot/m);
   });
 
-  test("a voice note that cannot be transcribed gets an answer", async () => {
+  test("a voice note that has no words gets an answer, and is still charged", async () => {
     const ann = person();
     await ann.say("", {
       file: { kind: "voice", name: "v.ogg", mediaType: "audio/ogg", data: Buffer.from("SPOKEN: ") },
     });
     await ann.sees(/heard no words/);
+    const { items } = await api.get(`/v1/admin/model-requests?userId=${ann.userId}`);
+    assert.partialDeepStrictEqual(items, [{ purpose: "transcription", costUsd: 1 }]);
   });
 
   test("a bad body is parsed only after its secret, and a channel without a webhook takes none", async () => {
