@@ -3,6 +3,7 @@ import { question } from "../../schema/question.ts";
 import { visibleText } from "../../schema/visible-text.ts";
 import { oneLine } from "../tools/catalog/family.ts";
 import type { Button } from "./adapter.ts";
+import { ticksAround } from "./markdown/dialects.ts";
 
 const maxChoiceButtons = 9;
 const maxInlineChars = 700;
@@ -10,7 +11,7 @@ const maxInlineChars = 700;
 const literal = (text: string) => visibleText(text).replace(/[!-/:-@[-`{-~]/g, "\\$&");
 
 function fenced(text: string): string {
-  const ticks = "`".repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+  const ticks = ticksAround(text, 3);
   return `${ticks}\n${visibleText(text)}\n${ticks}`;
 }
 

@@ -1,4 +1,4 @@
 import { getMimeType } from "hono/utils/mime";
 
 /** For platforms that give a file's name alone. */
-export const mediaTypeOf = (name: string) => getMimeType(name)?.split(";")[0] ?? "application/octet-stream";
+export const mediaTypeByName = (name: string) => getMimeType(name)?.split(";")[0] ?? "application/octet-stream";

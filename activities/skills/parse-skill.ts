@@ -6,7 +6,8 @@ import { type Skill, skillName } from "../../schema/skill.ts";
 
 export type ParsedSkill = Omit<Skill, "source" | "error"> & {
   body: string;
-  /** Set when it runs as a task. */ fork?: { agent?: string };
+  /** Set when it runs as a task. */
+  fork?: { agent?: string };
 };
 
 const maxFrontMatterChars = 16_000;

@@ -97,12 +97,7 @@ export class MeteredCall {
     const { reason, message, status, retryAfterMs } = end;
     const setback = setbackFor(end, limits);
     return [
-      close({
-        reason,
-        error: message,
-        httpStatus: status,
-        retryAfterMs,
-      }),
+      close({ reason, error: message, httpStatus: status, retryAfterMs }),
       ...(setback ? [noteModelFailure(sql, model.ref, setback)] : []),
     ];
   }

@@ -13,7 +13,6 @@ export async function eraseTraces(sql: Sql, userId: string): Promise<void> {
     sql`update upkeep set summary = null, titled = false where id = ${sessions}`,
     sql`update messages set summary = null, notes = null where (summary is not null or notes is not null)
       and session_id = ${sessions}`,
-    sql`update sessions set revision = revision + 1 where id = ${sessions}`,
     sql`delete from context_items where message_id = any (array(select id from messages where ${theirs}))
       or id = ${sessions}`,
     sql`delete from blobs where id in (

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { parseObject } from "../../providers/errors/evidence.ts";
 import type { Content, IncomingFile, Place } from "../adapter.ts";
-import { mediaTypeOf } from "../media-type.ts";
+import { mediaTypeByName } from "../media-type.ts";
 
 const words = z.string().optional().catch(undefined);
 const node = z.object({
@@ -39,7 +39,7 @@ export function readContent(messageId: string, type: string, json: string): { te
   const files = rows.flat().flatMap(({ file_key, image_key, file_name = "file" }): IncomingFile[] => {
     const path = `${messageId}/resources/${file_key ?? image_key}`;
     if (type === "audio") return [{ ref: `${path}?type=file`, name: "voice.ogg", mediaType: "audio/ogg", voice: {} }];
-    if (file_key) return [{ ref: `${path}?type=file`, name: file_name, mediaType: mediaTypeOf(file_name) }];
+    if (file_key) return [{ ref: `${path}?type=file`, name: file_name, mediaType: mediaTypeByName(file_name) }];
     return image_key ? [{ ref: `${path}?type=image`, name: "photo.jpg", mediaType: "image/jpeg" }] : [];
   });
   return { text: lines.filter(Boolean).join("\n"), files };

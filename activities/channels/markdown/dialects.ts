@@ -23,7 +23,7 @@ const telegram: Dialect = {
   quote: { open: "<blockquote>", newLine: "\n", close: "</blockquote>" },
 };
 
-const ticksAround = (text: string, least: number) =>
+export const ticksAround = (text: string, least: number) =>
   "`".repeat((text.match(/`+/g) ?? []).reduce((most, ticks) => Math.max(most, ticks.length + 1), least));
 
 type Flavour = {

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChannelEvent, IncomingFile } from "../adapter.ts";
-import { mediaTypeOf } from "../media-type.ts";
+import { mediaTypeByName } from "../media-type.ts";
 
 const attachment = z.object({
   url: z.string(),
@@ -46,7 +46,7 @@ function fileOf({
   asr_refer_text,
 }: z.infer<typeof attachment>): IncomingFile {
   if (type !== "voice")
-    return { ref: absolute(url), name, bytes, mediaType: type.includes("/") ? type : mediaTypeOf(name) };
+    return { ref: absolute(url), name, bytes, mediaType: type.includes("/") ? type : mediaTypeByName(name) };
   const voice = { transcript: asr_refer_text || undefined };
   return wav
     ? { ref: absolute(wav), name: "voice.wav", mediaType: "audio/wav", voice }

@@ -5,9 +5,9 @@ import type { Update } from "grammy/types";
 import { readUpTo } from "../../../infra/net/read-body.ts";
 import type { ConfigOf } from "../../../schema/config/channels/index.ts";
 import type { Adapter, Content, Listener, Place } from "../adapter.ts";
-import { parseMarkdown, render } from "../markdown/index.ts";
-import { rethrow, says } from "./errors.ts";
+import { renderer } from "../renderer.ts";
 import { badSignature, isSigned } from "../signature.ts";
+import { rethrow, says } from "./errors.ts";
 import { readUpdate } from "./read-update.ts";
 
 const allowed_updates = ["message", "callback_query"] as const;
@@ -75,8 +75,7 @@ export function telegramAdapter({ token, apiRoot, mode, webhookSecret, webhookUr
     async answerPress({ pressRef }, text) {
       await api.answerCallbackQuery(pressRef!, { text: text.slice(0, 200) });
     },
-    render: (markdown) =>
-      render(parseMarkdown(markdown), "telegram").map(({ text, plain }) => ({ formatted: text, plain })),
+    render: renderer("telegram"),
     async send({ place }, content) {
       const options = { ...topicOf(place), ...optionsOf(content) };
       return String((await api.sendMessage(chatOf(place), content.text, options).catch(rethrow)).message_id);

@@ -36,7 +36,11 @@ export function wechatAdapter(config: ConfigOf<"wechat">): Adapter {
         const poll = (signal: AbortSignal) =>
           callWechat<Updates>(config, "getupdates", { get_updates_buf: offset }, signal);
         const { msgs = [], get_updates_buf: next } = (await longPoll(poll, listener.signal)) ?? {};
-        if (msgs.length === 0 && (!next || next === offset)) continue;
+        if (msgs.length === 0 && (!next || next === offset)) {
+          // A server that does not hold a poll open must not be asked without pause.
+          await sleep(100);
+          continue;
+        }
         offset = next || offset;
         await listener.commit(msgs.flatMap(parseMessage), offset);
       }

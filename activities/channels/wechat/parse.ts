@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { ChannelEvent, IncomingFile } from "../adapter.ts";
-import { mediaTypeOf } from "../media-type.ts";
+import { mediaTypeByName } from "../media-type.ts";
 
 const media = z.object({ full_url: z.string(), encrypt_query_param: z.string(), aes_key: z.string() }).partial();
 export type Media = z.infer<typeof media>;
@@ -45,7 +45,7 @@ function filesIn({
   if (voice)
     return [{ ref, name: "voice.silk", mediaType: "audio/silk", voice: { transcript: voice.text || undefined } }];
   const name = found.file_name ?? (image ? "photo.jpg" : video ? "video.mp4" : "file");
-  return [{ ref, name, mediaType: mediaTypeOf(name), bytes: found.len }];
+  return [{ ref, name, mediaType: mediaTypeByName(name), bytes: found.len }];
 }
 
 export function parseMessage(raw: unknown): ChannelEvent[] {
