@@ -1,9 +1,10 @@
 import type { Backend } from "../../infra/backend.ts";
+import type { Entry } from "../../infra/search/shelf.ts";
 import type { TurnViewer } from "../../infra/stores/viewers.ts";
 import type { ContextHit, Source } from "../../schema/context.ts";
 import { catchUp } from "./index-history.ts";
 import { watchMemoryFiles } from "./memory-files.ts";
-import { searchItems } from "./search.ts";
+import { searchGroups } from "./search.ts";
 
 export interface Recall {
   /** The message to recall for. */
@@ -35,19 +36,16 @@ export async function recall(
   viewer: TurnViewer,
   { text, exclude, compacted, learning = true }: Recall,
 ): Promise<Recalled> {
-  const sources: Source[] = compacted ? ["history"] : [];
   const { sessionId, workspaceId: id, workspaceFolder: folder, hasItems } = viewer;
-  if ((await watchMemoryFiles(backend, { id, folder }, hasItems)) || hasItems)
-    sources.push("memory", ...(learning ? (["learning"] as const) : []));
-  if (sources.length === 0) return { memory: [], learning: [] };
-  const search = () =>
-    searchItems(backend, viewer, {
-      query: text,
-      sources,
-      limit: 24,
-      direct: true,
-      where: ({ source, origin, thread }) => (source !== "history" || thread === sessionId) && !exclude.has(origin),
-    });
+  const stored = (await watchMemoryFiles(backend, { id, folder }, hasItems)) || hasItems;
+  if (!stored && !compacted) return { memory: [], learning: [] };
+  const memory: Source[] = compacted ? ["history"] : [];
+  if (stored) memory.push("memory");
+  // Each is ranked apart, or many matches in one would crowd the other out.
+  const groups: Source[][] = [memory, stored && learning ? ["learning"] : []];
+  const where = ({ source, origin, thread }: Entry) =>
+    (source !== "history" || thread === sessionId) && !exclude.has(origin);
+  const search = () => searchGroups(backend, viewer, { query: text, limit: 24, direct: true, where }, groups);
   const [found, waiting] = await Promise.all([
     search(),
     compacted
@@ -57,9 +55,8 @@ export async function recall(
   ]);
   // Seldom: the session was compacted faster than it was indexed.
   const behind = waiting.some((message) => !exclude.has(message.id));
-  const hits = behind ? await catchUp(backend.db, viewer.userId).then(search) : found;
-  const best = (kept: ContextHit[], count: number) =>
-    kept.filter((hit) => !exclude.has(hit.id) && hit.score * maxSpread >= kept[0]!.score).slice(0, count);
-  const grouped = Object.groupBy(hits, ({ source }) => (source === "learning" ? "learning" : "memory"));
-  return { memory: best(grouped.memory ?? [], most.memory), learning: best(grouped.learning ?? [], most.learning) };
+  const [remembered, learned] = behind ? await catchUp(backend.db, viewer.userId).then(search) : found;
+  const best = (hits: ContextHit[], count: number) =>
+    hits.filter((hit) => !exclude.has(hit.id) && hit.score * maxSpread >= hits[0]!.score).slice(0, count);
+  return { memory: best(remembered!, most.memory), learning: best(learned!, most.learning) };
 }

@@ -110,6 +110,19 @@ test("no search or recall shows another user's item, or an inactive, expired or 
   assert.equal((await other.request("GET", `/v1/context/search?q=quince&sessionId=${mine.id}`)).status, 404);
 });
 
+test("many matching memories do not crowd learning out of recall, nor the other way round", async () => {
+  const user = newUser();
+  const turn = await (await perdure.session(["Hi"], { as: user })).ask("Hello");
+  const item = (source, text) => ({ id: randomUUID(), source, userId: user.name, text });
+  const many = (source, word) => Array.from({ length: 100 }, (_, index) => item(source, `${word} ${word} ${index}`));
+  const rare = { damson: "The user makes damson jam in a copper pan", sloe: "I pick a sloe or two along the lane" };
+  await putItems(sql, [item("learning", rare.damson), item("memory", rare.sloe)]);
+  await putItems(sql, [...many("memory", "damson"), ...many("learning", "sloe")]);
+  const [damson, sloe] = [await recalled(turn.id, "damson"), await recalled(turn.id, "sloe")];
+  assert.deepEqual([damson.length, damson.includes(rare.damson)], [6 + 1, true]);
+  assert.deepEqual([sloe.length, sloe.includes(rare.sloe)], [1 + 4, true]);
+});
+
 test("a stored item reaches the prompt of its user's later session, until it is forgotten", async () => {
   const [user, other] = [newUser(), newUser()];
   const [{ id }] = await user.remember("我对花生过敏");
