@@ -111,10 +111,10 @@ export class Normaliser {
   }
 }
 
-/** A whole response's text, for calls that offer no tools. */
-export function withoutReasoning(response: string): string {
+/** A whole response's text, for calls that offer no tools. With `json`, a value is expected. */
+export function withoutReasoning(response: string, { json = false } = {}): string {
   let text = "";
-  const normaliser = new Normaliser({ show: (more) => void (text += more), retract: () => void (text = "") });
+  const normaliser = new Normaliser({ show: (more) => void (text += more), retract: () => void (text = "") }, { json });
   normaliser.push(response);
   normaliser.end({ salvage: false, mayClose: false });
   return text;

@@ -1,5 +1,6 @@
 import type { z } from "zod";
 import type { Backend } from "../../infra/backend.ts";
+import { withoutReasoning } from "../output/normaliser.ts";
 import { repairJson } from "../output/repair-json.ts";
 import { askModel, type Question } from "../routing/ask-model.ts";
 
@@ -13,6 +14,6 @@ export async function askJson<Schema extends z.ZodType>(
     ...question,
     request: { system, messages: [{ role: "user", parts: [{ type: "text", text: JSON.stringify(data) }] }] },
   });
-  const answer = text.split("</think>").at(-1)!;
+  const answer = withoutReasoning(text, { json: true });
   return schema.parse(repairJson(answer.slice(answer.indexOf("{")).trim(), { mayClose: false }));
 }
