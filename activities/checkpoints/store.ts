@@ -26,7 +26,12 @@ export const hashOf = (data: Buffer): string => hash("sha256", data);
 /** The hash of the content that a version needs, if it needs any. */
 export const contentOf = (version: string): string | undefined => /^(?:file|link):\d*:(.+)/.exec(version)?.[1];
 
-const trees = new LRUCache<string, Tree>({ maxSize: 400_000, sizeCalculation: (tree) => tree.size + 1, ttl: 600_000 });
+const trees = new LRUCache<string, Tree>({
+  maxSize: 400_000,
+  sizeCalculation: (tree) => tree.size + 1,
+  ttl: 600_000,
+  ttlAutopurge: true,
+});
 
 /**
  * A workspace's saved contents and folder listings, each under its hash, and a few notes. It is beside the workspace,
@@ -71,9 +76,12 @@ export class Store {
   }
 
   getTree(id: string): Tree | undefined {
-    const data = trees.has(id) ? undefined : this.get(id);
-    if (data) trees.set(id, new Map(JSON.parse(String(data)) as [string, Entry][]));
-    return trees.get(id);
+    const held = trees.get(id);
+    const data = held ? undefined : this.get(id);
+    if (!data) return held;
+    const tree = new Map(JSON.parse(String(data)) as [string, Entry][]);
+    trees.set(id, tree);
+    return tree;
   }
 
   setNote = (name: string, value: unknown): void => this.#write(`notes/${name}`, JSON.stringify(value));

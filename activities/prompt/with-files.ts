@@ -21,7 +21,13 @@ const maxPdfBytes: Record<string, number> = { bedrock: 4_500_000 };
 const maxPdfs: Record<string, number> = { bedrock: 5 };
 
 /** Blobs never change, so a long tool loop reads each one once. */
-const loaded = new LRUCache<string, string>({ maxSize: 64_000_000, sizeCalculation: (text) => text.length + 100 });
+const loaded = new LRUCache<string, string>({
+  maxSize: 64_000_000,
+  sizeCalculation: (text) => text.length + 100,
+  ttl: 600_000,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+});
 
 const label = ({ name, mediaType }: FilePart) => (name ? `${JSON.stringify(name)} (${mediaType})` : mediaType);
 const words = (text: string): PromptPart => ({ type: "text", text });

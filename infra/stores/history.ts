@@ -45,6 +45,8 @@ export function createHistoryCache(): (sql: Sql, sessionId: string) => HistoryRe
     maxSize: 64 * 1024 * 1024,
     sizeCalculation: ({ messages }) => messages.reduce((sum, { size }) => sum + size + 500, 500),
     ttl: 600_000,
+    // Or a session that never returns would stay until the cache is full.
+    ttlAutopurge: true,
   });
   return (sql, sessionId) => {
     const known = cache.get(sessionId);
