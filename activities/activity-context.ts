@@ -9,7 +9,7 @@ export function heartbeats(): Disposable {
 }
 
 /** Logs an error, and gives one to throw in its place. Its text may quote content, which stays out of the history. */
-export function internalFailure(error: unknown, ids: Record<string, string>): ApplicationFailure {
+export function internalFailure(error: unknown, ids: object): ApplicationFailure {
   log.error({ ...ids, err: error }, `${Context.current().info.activityType} failed`);
   return ApplicationFailure.create({ type: "Internal", message: "The worker's log has the cause." });
 }

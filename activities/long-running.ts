@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Context } from "@temporalio/activity";
 import { isFenced } from "../infra/postgres/errors.ts";
-import type { Superseded, TurnRef } from "../schema/workflow.ts";
+import type { Superseded } from "../schema/workflow.ts";
 import { heartbeats, internalFailure } from "./activity-context.ts";
 
 export interface Attempt {
@@ -14,8 +14,8 @@ export interface Attempt {
 /** After this, an activity that comes late finds the outcome in the journal. */
 const keepUnclaimedMs = 10_000;
 
-/** The model or tool calls of one kind that this process is running. */
-export class LongRunning<Ref extends TurnRef, Outcome> {
+/** The calls of one kind that this process is running, such as those to a model or a tool. A `Ref` holds only ids. */
+export class LongRunning<Ref extends object, Outcome> {
   readonly #runs = new Map<string, { outcome: Promise<Outcome>; shutdown: AbortController }>();
   readonly #keyOf: (ref: Ref) => string;
   readonly #work: (ref: Ref, attempt: Attempt) => Promise<Outcome>;
@@ -60,7 +60,7 @@ export class LongRunning<Ref extends TurnRef, Outcome> {
       return await outcome;
     } catch (error) {
       if (isFenced(error)) return { kind: "superseded" };
-      throw internalFailure(error, { sessionId: ref.sessionId, turnId: ref.turnId });
+      throw internalFailure(error, ref);
     } finally {
       forget();
     }
