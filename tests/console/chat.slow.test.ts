@@ -21,6 +21,8 @@ const box = (page) => page.getByRole("textbox", { name: "Message" });
 const shows = (page, text) => page.locator("#main").getByText(text).first().waitFor();
 const answers = (page) => page.locator(".exchange > .prose").allTextContents();
 async function say(page, text, key = "Enter") {
+  // Nothing is sent while a file is being read.
+  await page.getByRole("button", { name: "Attach files", disabled: false }).waitFor();
   await box(page).fill(text);
   await box(page).press(key);
 }
@@ -37,6 +39,7 @@ test("the printed link signs in, a reload keeps that, and signing out ends it", 
   await page.reload();
   const token = await page.evaluate(() => localStorage.getItem("perdure.token"));
   await button(page, /^Account/).press("Enter");
+  await page.getByRole("button", { name: /^Account/, expanded: true }).waitFor();
   await page.getByRole("menuitemradio", { name: "Dark" }).press("Enter");
   assert.equal(await page.evaluate(() => getComputedStyle(document.documentElement).colorScheme), "dark");
   await page.check();
@@ -84,12 +87,18 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
     },
     [...png],
   );
-  await button(page, "Remove pasted.png").click();
   await button(page, "Remove logo.png").waitFor();
+  await button(page, "Remove pasted.png").click();
   await say(page, "Write the groceries down");
+  /** Until then the chat's buttons move, and a click can miss. */
+  async function isDrawn() {
+    await button(page, "Copy the answer").waitFor();
+    await page.locator(".prose math msup").waitFor();
+    await page.waitForFunction(() => document.querySelector(".picture img")?.naturalWidth === 192);
+  }
+  await isDrawn();
   await page.locator(".prose strong").getByText("written").waitFor();
   assert.equal(requests[0].files.length, 1);
-  await page.waitForFunction(() => document.querySelector(".picture img")?.naturalWidth === 192);
   await button(page, "Reasoning").click();
   await shows(page, "A list is wanted.");
   await button(page, /^Edit list/).click();
@@ -120,6 +129,7 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
   await page.getByRole("option", { name: /groceries/ }).waitFor();
   await page.keyboard.press("Enter");
   await page.waitForURL(address);
+  await isDrawn();
 
   await button(page, "Rewind to here and edit").click();
   await button(page, "Rewind").click();
@@ -127,9 +137,10 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
   await page.getByText("1 file restored").waitFor();
   assert.equal(await box(page).inputValue(), "Write the groceries down");
   await button(page, "Undo").click();
+  await isDrawn();
   await button(page, "Fork from here").click();
   await page.waitForURL((url) => url.href !== address);
-  await page.locator(".prose math msup").waitFor();
+  await isDrawn();
   await page.check();
 });
 
@@ -174,7 +185,7 @@ test("a failed turn says why, and is tried again with its attachment", async () 
 
 test("on a phone, an approval is edited and allowed, a question answered, and a wait says until when", async () => {
   const question = call("ask_user", { question: "Tell them?", choices: ["Yes", "No"] });
-  const limited = refuses(429, "Slow down", { "retry-after": "50" });
+  const limited = refuses(429, "Slow down", { "retry-after": "600" });
   await using page = await chat([call("refund", { key: "\u202Eall" }), question, limited], phone);
   await box(page).fill("Refund it");
   await button(page, "Send").click();
@@ -192,6 +203,17 @@ test("on a phone, an approval is edited and allowed, a question answered, and a 
   await page.check();
   await button(page, "Stop").click();
   await shows(page, "Stopped.");
+});
+
+test("an approval shows though the chat's first read of approvals is still under way", async () => {
+  await using page = await chat([call("refund", { key: "early" })]);
+  await shows(page, "No messages yet");
+  const held = gate();
+  await page.route("**/v1/approvals?sessionId=*", () => void held.pass(), { times: 1 });
+  await page.reload();
+  await held.reached;
+  await say(page, "Refund it");
+  await page.getByRole("form", { name: "Allow refund?" }).waitFor();
 });
 
 test("a reload in mid-answer loses nothing, and a lost connection shows and heals", async () => {
@@ -234,7 +256,12 @@ test("a long chat opens at its end, and keeps the reader's place as earlier mess
     });
   await eventually(() => inView("Line 100"));
   assert.equal((await answers(page)).length, 60);
-  await page.getByRole("region", { name: "Conversation" }).evaluate((region) => region.scrollTo(0, 0));
+  await box(page).waitFor();
+  await page.getByRole("region", { name: "Conversation" }).evaluate(async (region) => {
+    // Scrolls within one frame are one event, and the chat's own scroll to its end must be seen first.
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    region.scrollTo(0, 0);
+  });
   await eventually(async () => (await answers(page)).length === 100);
   assert.ok(await inView("Line 41"));
   await button(page, "Go to the latest message").click();
@@ -296,10 +323,11 @@ test("hostile Markdown, tool output and files stay text, and load nothing", asyn
     { type: "file", name: "page.html", mediaType: "text/html", data: btoa(markup) },
   ]);
   await api.request("PATCH", `/v1/sessions/${page.session.id}`, { title: markup });
-  await button(page, /^look/).click();
   await page.locator("h1").getByText(markup).waitFor();
+  await button(page, "Copy the answer").waitFor();
   await shows(page, "</iframe> <b> <style>");
   await page.locator("math").waitFor();
+  await button(page, /^look/).click();
   assert.equal(await page.locator(".bubble").textContent(), markup);
   assert.equal(await page.locator("#main :is(img, script, iframe, style, b)").count(), 0);
   assert.deepEqual(await page.locator(".prose a").evaluateAll((links) => links.map(({ href }) => href)), [

@@ -1,5 +1,5 @@
 import type { Signal } from "@preact/signals";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Session } from "../../client/index.ts";
 import { type Command, type Completion, useCompletions } from "./completions.ts";
 
@@ -23,7 +23,7 @@ export function MessageBox({ text, placeholder, session, commands, onEnter, onEs
   const [moves, setMoves] = useState(0);
   const { word, options } = useCompletions(text.value.slice(0, caret), commands, session);
   const chosen = ((moves % options.length) + options.length) % options.length;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (!touch.matches) box.current!.focus();
   }, []);
 

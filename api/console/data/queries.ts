@@ -1,4 +1,11 @@
-import { QueryClient, useInfiniteQuery, useMutation, useQuery } from "@tanstack/preact-query";
+import {
+  type Query,
+  QueryClient,
+  useInfiniteQuery,
+  useIsMutating,
+  useMutation,
+  useQuery,
+} from "@tanstack/preact-query";
 import type { AnswerOf, ItemOf, ListPath, OptionsOf, PathOf } from "../../client/types.ts";
 import { toast } from "../ui/toast.tsx";
 import { api, connected, token } from "./api.ts";
@@ -13,15 +20,22 @@ export const queries = new QueryClient({
 connected.subscribe((now) => now && void queries.invalidateQueries({}, { cancelRefetch: false }));
 token.subscribe(() => queries.clear());
 
+/** A first read that is under way would otherwise be kept, though its answer may be from before the change. */
+const readAgain = (predicate: (query: Query) => boolean): void =>
+  void queries.cancelQueries({ predicate }).then(() => queries.invalidateQueries({ predicate }));
+
 /** Reads again whatever is shown from these routes. */
 export const refresh = (...paths: PathOf<"get">[]): void =>
-  void queries.invalidateQueries({ predicate: ({ queryKey }) => paths.some((path) => path === queryKey[0]) });
+  readAgain(({ queryKey }) => paths.some((path) => path === queryKey[0]));
 
 interface Reading<Answer> {
   /** Milliseconds between reads while the page is in view. */
   every?: number | ((answer: Answer) => number | false);
   enabled?: boolean;
 }
+
+/** Polling pauses during a change, which may be deleting what is polled, or ending the sign-in. */
+const useMayPoll = () => useIsMutating() === 0;
 
 const read = async <Answer>(path: string, options: object) =>
   (await (await api.request("get", path, options)).json()) as Answer;
@@ -32,10 +46,11 @@ export function useGet<Path extends PathOf<"get">>(
   options?: OptionsOf<"get", Path>,
   { every, enabled }: Reading<AnswerOf<"get", Path>> = {},
 ) {
+  const mayPoll = useMayPoll();
   return useQuery({
     queryKey: [path, options],
     queryFn: ({ signal }) => read<AnswerOf<"get", Path>>(path, { ...options, signal }),
-    refetchInterval: ({ state: { data } }) => (typeof every === "function" ? data && every(data) : every),
+    refetchInterval: ({ state: { data } }) => mayPoll && (typeof every === "function" ? data && every(data) : every),
     enabled,
   });
 }
@@ -54,7 +69,7 @@ export function useList<Path extends ListPath>(
     initialPageParam: null as string | null,
     getNextPageParam: ({ nextCursor }) => nextCursor,
     select: ({ pages }) => pages.flatMap(({ items }) => items),
-    refetchInterval: every,
+    refetchInterval: useMayPoll() && every,
     enabled,
   });
 }
@@ -64,7 +79,7 @@ export function useAction<Input = void>(change: (input: Input) => Promise<unknow
   const { mutate, isPending } = useMutation({
     mutationFn: change,
     onError: ({ message }) => toast(message, { failed: true }),
-    onSettled: () => void queries.invalidateQueries({ predicate: ({ meta }) => !meta?.immutable }),
+    onSettled: () => readAgain(({ meta }) => !meta?.immutable),
   });
   return { run: mutate, busy: isPending };
 }

@@ -13,7 +13,7 @@ export interface Column<Item> {
 export const figure = "number wide-only";
 
 /** The first column takes the spare width, and a link in it covers the row. */
-export const Table = <Item,>({ items, columns }: { items: Item[]; columns: Column<Item>[] }) => (
+export const Table = <Item extends object>({ items, columns }: { items: Item[]; columns: Column<Item>[] }) => (
   <div class="table">
     <table>
       <thead>
@@ -27,7 +27,7 @@ export const Table = <Item,>({ items, columns }: { items: Item[]; columns: Colum
       </thead>
       <tbody>
         {items.map((item, row) => (
-          <tr key={row}>
+          <tr key={"id" in item ? item.id : row}>
             {columns.map((column, index) => (
               <td key={column.title} class={index === 0 ? "main" : column.class}>
                 {column.show(item)}
