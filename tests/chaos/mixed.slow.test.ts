@@ -1,6 +1,5 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { eventually, gate } from "../support/wait.ts";
 import { startCluster } from "./mixed/cluster.ts";
 import { seeded } from "./mixed/random.ts";
@@ -11,8 +10,8 @@ test("under every kind of harm, nothing is lost, repeated, reordered or stuck", 
   assert.deepEqual(await trial((line) => t.diagnostic(line), 100), []);
 });
 
-/** Freezes the worker at one point of a job, lets another finish the job, and thaws the first. */
-async function withThawedWorker(cluster, kind, point) {
+/** Freezes the worker at one point of a job, lets another finish the job, and thaws the first, which may then write. */
+async function withThawedWorker(cluster, kind, point, lateEvent) {
   const run = prepareRun(cluster, kind);
   const held = gate();
   run.world[point] = held.pass;
@@ -25,7 +24,9 @@ async function withThawedWorker(cluster, kind, point) {
     await job;
     await other.kill("SIGTERM");
   });
-  await sleep(1500);
+  const { id, events } = run.workload.notes.sessions[0];
+  const end = events.find(({ type }) => type === "turn.ended");
+  if (lateEvent) await cluster.perdure.api.events(id, (event) => event.type === lateEvent && event.id > end.id);
   return (await run.verdict()).join("\n");
 }
 
@@ -39,7 +40,10 @@ test("the checker notices a broken fence, and a broken journal", async () => {
   }
 
   const mend = await rewrite("fence", "holds is not true", "false");
-  assert.match(await withThawedWorker(cluster, "plain", "midAnswer"), /step\.finished came outside its turn/);
+  assert.match(
+    await withThawedWorker(cluster, "plain", "midAnswer", "step.finished"),
+    /step\.finished came outside its turn/,
+  );
   await mend();
   await rewrite("claim_call", "not p_repeatable", "false");
   assert.match(await withThawedWorker(cluster, "write", "midTool"), /save, which ran 2 times and is ok, was repeated/);

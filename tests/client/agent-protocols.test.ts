@@ -4,7 +4,7 @@ import { ListTasksRequest, TaskState } from "@a2a-js/sdk";
 import { ClientFactory } from "@a2a-js/sdk/client";
 import { call, refuses, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
-import { gate, never } from "../support/wait.ts";
+import { gate } from "../support/wait.ts";
 import { a2aClient, mcpClient, says, textIn } from "./agents.ts";
 
 let replies, requests;
@@ -53,10 +53,12 @@ test("MCP: the caller answers a question, and leaves an approval to a person", a
 });
 
 test("MCP: a repeat joins the first call's turn, which only its user can read and cancel", async (t) => {
-  replies = [never];
+  const held = gate();
+  replies = [held.pass];
   const ask = () => use("ask_shop", { message: "Hi", requestId: "once", waitSeconds: 0 });
   const [{ turnId }, again] = await Promise.all([ask(), ask()]);
   assert.equal(again.turnId, turnId);
+  await held.reached;
   const stranger = await mcpClient(api.url, { key: strangerKey });
   t.after(() => stranger.close());
   for (const name of ["get_turn", "cancel_turn"]) {

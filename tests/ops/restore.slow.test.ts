@@ -59,6 +59,7 @@ test("backup, wipe, restore: sessions are whole, and nothing that ran after the 
   await eventually(() => hook.posts.length);
 
   await command(["backup", file]);
+  const backedUpAt = Date.now();
   assert.equal(statSync(file).mode & 0o077, 0);
   assert.match(await command(["restore", "--replace", file], 1), /already running/);
   assert.match(await command(["recover"], 1, { PERDURE_DATABASE_URL: perdure.services.databaseUrl }), /Stop every/);
@@ -71,7 +72,11 @@ test("backup, wipe, restore: sessions are whole, and nothing that ran after the 
   await automation.untilRuns((runs) => withStatus(runs, "completed").length === 2);
   const effects = () => ["turn", "parked", "task", "run"].map((key) => mock.toolRuns(key).length);
   assert.deepEqual(effects(), [2, 1, 2, 2]);
-  const [ticks, posts] = [await ticking.runs(), hook.posts.length];
+  const tickedAfter = (time) =>
+    ticking.untilRuns((all) => withStatus(all, "completed").some((run) => Date.parse(run.dueAt) > time));
+  const ticks = await tickedAfter(backedUpAt);
+  await eventually(async () => (await hooked.get("/v1/deliveries")).items[0].status === "delivered");
+  const posts = hook.posts.length;
 
   await perdure.main.kill("SIGTERM");
   rmSync(home, { recursive: true });
@@ -102,9 +107,7 @@ test("backup, wipe, restore: sessions are whole, and nothing that ran after the 
   );
   assert.equal((await hooked.get("/v1/deliveries")).items[0].status, "failed");
 
-  const runs = await ticking.untilRuns((all) =>
-    withStatus(all, "completed").some((run) => Date.parse(run.dueAt) > restoredAt),
-  );
+  const runs = await tickedAfter(restoredAt);
   assert.ok(runs.some(({ status, reason }) => status === "missed" && reason === "restored"));
   for (const { id, dueAt, turnId } of runs)
     assert.ok(!turnId || ticks.every((run) => run.dueAt !== dueAt || run.id === id));

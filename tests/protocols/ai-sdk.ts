@@ -93,15 +93,18 @@ export function aiSdkTests({ perdure: { api, mock }, script, uiChat }) {
     const { topic } = script([call("save", { key: "u6" })], ["One ", held.pass, "two."]);
     const { id } = await api.post("/v1/sessions", { context: { tenant: 7 } });
     const chat = uiChat({ id });
-    void chat.sendMessage({ text: topic });
+    const stopped = chat.sendMessage({ text: topic });
     await eventually(() => uiText(chat.lastMessage) === "One ");
-    await chat.stop();
+    await Promise.all([chat.stop(), stopped]);
     const body = { id, messages: chat.messages.slice(0, 1), trigger: "submit-message" };
     const repeat = await api.send("POST", "/v1/ai-sdk/chat", body);
     assert.equal(repeat.headers.get("x-perdure-turn"), chat.lastMessage.id);
     await repeat.body.cancel();
+    // Resumed first: the server may not yet know that the other readers have left, and take the end for delivered.
+    const resumed = chat.resumeStream();
+    await eventually(() => chat.status === "streaming");
     held.open();
-    await chat.resumeStream();
+    await resumed;
     assert.deepEqual(chat.messages.map(uiText), [topic, "One two."]);
     assert.deepEqual(
       mock.toolRuns("u6").map(({ context }) => context),
