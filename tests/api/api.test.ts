@@ -7,8 +7,7 @@ import { deleteExpired } from "../../infra/retention.ts";
 import { readEvents } from "../support/client.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
-import { eventually } from "../support/wait.ts";
-import { never } from "../support/wait.ts";
+import { eventually, never } from "../support/wait.ts";
 
 const perdure = await startPerdure({
   config: (mock) => ({

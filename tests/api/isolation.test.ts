@@ -2,15 +2,13 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
+import { userKey } from "./callers.ts";
 
 const perdure = await startPerdure({ config: (mock) => ({ web: { privateHosts: [new URL(mock.url).host] } }) });
 after(perdure.close);
 const { api, mock, sql } = perdure;
 
-async function user(userId) {
-  const { id, key } = await api.post("/v1/keys", { userId });
-  return { ...api.with({ authorization: `Bearer ${key}` }), keyId: id, key };
-}
+const user = (userId) => userKey(perdure, userId);
 const [owner, stranger] = [await user("owner"), await user("stranger")];
 
 mock.onTool("large", () => "PRIVATE ".repeat(10_000));

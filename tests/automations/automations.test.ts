@@ -1,11 +1,12 @@
 import assert from "node:assert/strict";
 import { after, describe, test } from "node:test";
 import { Webhook } from "standardwebhooks";
+import { newUser, printed, userKey } from "../api/callers.ts";
 import { startReceiver } from "../delivery/receiver.ts";
 import { call, refuses, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate, never } from "../support/wait.ts";
-import { automate, gapsOf, handleOf, newUser, scheduleOf, withStatus } from "./support.ts";
+import { automate, farHour, gapsOf, handleOf, scheduleOf, withStatus } from "./support.ts";
 
 const receiver = await startReceiver();
 const perdure = await startPerdure({
@@ -19,7 +20,7 @@ const perdure = await startPerdure({
 after(() => (receiver.close(), perdure.close()));
 const { api, mock } = perdure;
 const completed = (count) => (runs) => withStatus(runs, "completed").length >= count;
-const daily = { cron: "0 9 * * *" };
+const daily = { cron: `0 ${farHour()} * * *` };
 
 describe("schedules", { concurrency: true }, () => {
   test("an interval runs once for each due time, each in a fresh session, until it is paused", async () => {
@@ -45,9 +46,10 @@ describe("schedules", { concurrency: true }, () => {
   });
 
   test("one time runs once and leaves no schedule behind", async () => {
-    const job = await automate(perdure, ["Time for tea"], { schedule: { at: "2031-01-01T00:00:00+01:00" } });
+    const year = new Date().getUTCFullYear() + 2;
+    const job = await automate(perdure, ["Time for tea"], { schedule: { at: `${year}-01-01T00:00:00+01:00` } });
     const due = await eventually(async () => (await scheduleOf(perdure, job.id)).info.nextActionTimes);
-    assert.deepEqual(due, [new Date("2030-12-31T23:00:00Z")]);
+    assert.deepEqual(due, [new Date(`${year - 1}-12-31T23:00:00Z`)]);
     await eventually(async () => (await job.patch({ schedule: { at: new Date(Date.now() + 2000) } })).status === 200);
     assert.equal((await job.untilRuns(completed(1))).length, 1);
     await eventually(async () => !(await scheduleOf(perdure, job.id)));
@@ -62,8 +64,15 @@ describe("schedules", { concurrency: true }, () => {
       { every: "90m" },
     ]) {
       const { id, nextDueTimes } = await automate(perdure, [], { schedule });
-      const times = await eventually(async () => (await scheduleOf(perdure, id)).info.nextActionTimes.slice(0, 5));
-      assert.deepEqual(JSON.parse(JSON.stringify(times)), nextDueTimes);
+      const times = await eventually(async () => (await scheduleOf(perdure, id)).info.nextActionTimes);
+      // The first may come due between the two readings.
+      const from = Date.now() + 60_000;
+      const ahead = (all) =>
+        all
+          .map((time) => new Date(time))
+          .filter((time) => time > from)
+          .slice(0, 4);
+      assert.deepEqual([ahead(times), ahead(times).length], [ahead(nextDueTimes), 4]);
     }
   });
 
@@ -218,7 +227,7 @@ describe("runs", { concurrency: true }, () => {
   });
 
   test("bad input is refused by name, and stores nothing", async () => {
-    const as = api.with({ authorization: `Bearer ${(await api.post("/v1/keys", { userId: "careless" })).key}` });
+    const as = await userKey(perdure, "careless");
     const create = (fields) => as.request("POST", "/v1/automations", { prompt: "Go", schedule: daily, ...fields });
     const crons = ["", "often", "61 * * * *", "* * * * * *", "0 0 30 2 *", "0 0 L * *", "2031-01-01T00:00:00"];
     for (const [field, fields] of [
@@ -250,15 +259,12 @@ describe("runs", { concurrency: true }, () => {
   });
 
   test("the command line creates, edits, runs and deletes", async () => {
-    const cli = async (...args) => {
-      const run = perdure.cli(["automations", ...args]);
-      assert.equal(await run.exited, 0, run.stderr);
-      return run.stdout.trim().split("\t");
-    };
+    const cli = async (...args) => (await printed(perdure, ["automations", ...args])).trim().split("\t");
+    const cron = `0 ${farHour(1)} * * *`;
     const [id] = await cli("create", "Say", "hi", "--every", "1h", "-m", `chat/${mock.script(["Hi"]).name}`);
-    await cli("edit", id, "--cron", "0 9 * * *", "--time-zone", "Europe/Berlin");
+    await cli("edit", id, "--cron", cron, "--time-zone", "Europe/Berlin");
     await cli("pause", id);
-    assert.deepEqual(await cli("list"), [id, "paused", '{"cron":"0 9 * * *","timeZone":"Europe/Berlin"}', '"Say hi"']);
+    assert.deepEqual(await cli("list"), [id, "paused", `{"cron":"${cron}","timeZone":"Europe/Berlin"}`, '"Say hi"']);
     await api.ended((await cli("run", id))[2]);
     assert.equal((await cli("runs", id))[1], "completed");
     await cli("delete", id);

@@ -55,8 +55,9 @@ describe("work that is handed on", { concurrency: true }, () => {
     const job = await automate(perdure, script);
     await job.as.ended((await job.runNow()).turnId);
     await job.patch({ schedule: { every: "1s" } });
-    const runs = await job.untilRuns((all) => all.length > 1);
-    assert.deepEqual([runs[1].status, runs[1].reason], ["skipped", "overlap"]);
+    // A due time that a late firing passes over is missed, whatever overlaps it.
+    const next = await eventually(async () => (await job.runs()).slice(1).find(({ status }) => status !== "missed"));
+    assert.deepEqual([next.status, next.reason], ["skipped", "overlap"]);
     await job.patch({ paused: true });
     held.open();
     await callback.reached;

@@ -1,7 +1,8 @@
-import { randomUUID } from "node:crypto";
+import { newUser } from "../api/callers.ts";
 import { eventually } from "../support/wait.ts";
 
-export const newUser = (perdure) => perdure.api.with({ "x-perdure-user": randomUUID() });
+/** An hour of the day that no test lives to see, in a time zone that is this many hours ahead of UTC. */
+export const farHour = (ahead = 0) => (new Date().getUTCHours() + ahead + 12) % 24;
 
 /** Shorthands for one automation. Runs come oldest first. */
 export function handleOf(as, id) {

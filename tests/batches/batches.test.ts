@@ -3,6 +3,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { sessionEvent } from "../../schema/event.ts";
+import { printed } from "../api/callers.ts";
 import { ofType } from "../support/client.ts";
 import { call, refuses, toolOutputs } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -302,11 +303,7 @@ test("the command lists, cancels, retries and shows a batch", async () => {
   const job = task("job", [[never], "Second\ntime"]);
   const id = await start(await parent(), [job]);
   await eventually(() => job.requests[0]);
-  async function run(...args) {
-    const command = perdure.cli(["batches", ...args]);
-    await command.exited;
-    return command.stdout;
-  }
+  const run = (...args) => printed(perdure, ["batches", ...args]);
   assert.equal(await run("list", "--status", "running"), `${id}\tsubagents\trunning\t1 running\n`);
   assert.equal(await run("cancel", id), `${id}\tsubagents\tcancelled\t1 cancelled\n`);
   await run("retry", id);

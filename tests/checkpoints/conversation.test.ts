@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { randomUUID } from "node:crypto";
 import { after, test } from "node:test";
+import { printed, userKey } from "../api/callers.ts";
 import { call, refuses, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { gate } from "../support/wait.ts";
@@ -94,7 +95,7 @@ test("an image in a fork still reaches the model once the original is deleted", 
 });
 
 test("a fork keeps a session's limits and denials, and none of its grants", async () => {
-  const owner = api.with({ authorization: `Bearer ${(await api.post("/v1/keys", { userId: "default" })).key}` });
+  const owner = await userKey(perdure, "default");
   const session = await perdure.session([], { reviewer: "full_access", permissionMode: "normal" });
   await perdure.sql`update sessions set remembered = '{"a": "allowed", "b": "denied"}' where id = ${session.id}`;
   const { id, reviewer, title } = await owner.post(`/v1/sessions/${session.id}/fork`, { title: "Copy" });
@@ -140,11 +141,7 @@ test("a wrong turn, a member and the resuming of a rewound turn are refused", as
 
 test("the command line lists, rewinds, undoes and forks", async () => {
   const { session, turns } = await conversation("one", "two");
-  async function run(...args) {
-    const command = perdure.cli(args);
-    assert.equal(await command.exited, 0, command.stderr);
-    return command.stdout;
-  }
+  const run = (...args) => printed(perdure, args);
   assert.match(await run("rewind", session.id), /^Rewound/);
   assert.equal(
     await run("checkpoints", session.id),

@@ -33,9 +33,9 @@ test("a command gives its output and how it ended, and the turn goes on", async 
   const results = await session.use(
     bash(`echo 'a "b"'; printf '\\033[31mred\\0\\n' >&2; cat; node -p 1+1; sleep 600 &`),
     bash("echo no; exit 3"),
-    bash("echo begun; sleep 600", { timeout: 1.5 }),
+    bash("echo begun; sleep 600", { timeout: 0.2 }),
     bash("yes"),
-    bash("seq 100000; sleep 600", { timeout: 1.5 }),
+    bash("seq 100000; sleep 600", { timeout: 3 }),
     bash("cat /bin/ls"),
     bash("seq 100000 | gzip; exit 2"),
     bash("echo first; seq 1000000"),

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { adminKey } from "../support/client.ts";
+import { turnResults } from "../tools/results.ts";
 
 /** A session in a fresh workspace, whose model makes whatever calls it is handed. */
 export async function codingSession(perdure, fields = {}) {
@@ -13,8 +14,7 @@ export async function codingSession(perdure, fields = {}) {
   const { workspaceId } = await api.get(`/v1/sessions/${session.id}`);
   const url = (path) => `/v1/workspaces/${workspaceId}/file?path=${encodeURIComponent(path)}`;
   const start = async (...calls) => (replies.push(calls), (await session.send("Go")).turnId);
-  const results = async (turnId) =>
-    (await api.get(`/v1/turns/${turnId}/tool-calls`)).items.map(({ status, output }) => `${status}: ${output}`);
+  const results = (turnId) => turnResults(perdure, turnId);
   return {
     ...session,
     workspaceId,

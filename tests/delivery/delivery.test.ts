@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { randomUUID } from "node:crypto";
 import { after, describe, test } from "node:test";
 import { Webhook } from "standardwebhooks";
+import { newUser } from "../api/callers.ts";
 import { call, toolOutputs } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, never } from "../support/wait.ts";
@@ -15,10 +15,9 @@ const perdure = await startPerdure({
   },
 });
 after(() => (receiver.close(), unlisted.close(), perdure.close()));
-const newUser = () => perdure.api.with({ "x-perdure-user": randomUUID() });
 
 async function subscriber(answer, events = ["turn.ended"]) {
-  const [as, { url, posts }] = [newUser(), receiver.endpoint(answer)];
+  const [as, { url, posts }] = [newUser(perdure), receiver.endpoint(answer)];
   const webhook = await as.post("/v1/webhooks", { url, events });
   return {
     as,
@@ -146,7 +145,7 @@ describe("the outbox", { concurrency: true }, () => {
   });
 
   test("notify fills the inbox, up to a limit for each turn", async () => {
-    const as = newUser();
+    const as = newUser(perdure);
     const calls = Array.from({ length: 21 }, (_, index) => call("notify", { text: `n${index}` }));
     const session = await perdure.session([calls, "Done"], { as });
     await session.ask("Go");

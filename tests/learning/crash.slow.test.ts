@@ -13,6 +13,7 @@ test("upkeep and a user's deletion both outlast a killed worker", async () => {
   await api.with({ "x-perdure-user": "leaver" }).post("/v1/sessions", {});
   await session.ask("I row");
   await held.reached;
+  const { runId } = await perdure.temporal.workflow.getHandle(`upkeep/${session.id}`).describe();
   await worker.kill();
   assert.equal((await api.request("DELETE", "/v1/admin/users/leaver")).status, 202);
   assert.equal((await api.get("/v1/admin/users/leaver")).deleting, true);
@@ -26,7 +27,9 @@ test("upkeep and a user's deletion both outlast a killed worker", async () => {
   );
   assert.equal(session.requests.length, 3);
   await eventually(async () => (await api.request("GET", "/v1/admin/users/leaver")).status === 404);
-  const history = await perdure.temporal.workflow.getHandle(`upkeep/${session.id}`).fetchHistory();
+  const workflow = perdure.temporal.workflow.getHandle(`upkeep/${session.id}`, runId);
+  await workflow.result();
+  const history = await workflow.fetchHistory();
   const payloads = history.events.flatMap((event) =>
     Object.values(event).flatMap((each) => (each?.input ?? each?.result)?.payloads ?? []),
   );

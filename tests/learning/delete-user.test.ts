@@ -3,6 +3,7 @@ import { chmodSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import { installedFolder } from "../../activities/skills/find-skills.ts";
+import { userKey } from "../api/callers.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
@@ -43,8 +44,7 @@ test("every table has an owner, hangs on one that has, or is known to hold nothi
 
 test("deleting a user stops their work and leaves nothing of theirs, and others keep what they have", async () => {
   const userId = "leaver";
-  const { key } = await api.post("/v1/keys", { userId });
-  const as = api.with({ authorization: `Bearer ${key}` });
+  const as = await userKey(perdure, userId);
   const file = { type: "file", mediaType: "text/plain", data: Buffer.from("SENSITIVE").toString("base64") };
 
   await as.post("/v1/webhooks", { url: `${mock.url}/SENSITIVE` }, { "idempotency-key": "SENSITIVE" });

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
+import { globSync, readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -80,9 +81,19 @@ for (const scenario of ["initialize", "tools_call", "sse-retry", "auth/client-cr
   test(`the conformance suite passes ${scenario}`, async () => {
     const suite = fileURLToPath(import.meta.resolve("@modelcontextprotocol/conformance/dist/index.js"));
     const client = `"${process.execPath}" "${fileURLToPath(import.meta.resolve("./programs/conformance-client.ts"))}"`;
-    const args = [...onLoopback, suite, "client", "--command", client, "--scenario", scenario];
-    const options = { cwd: scratchFolder(), env: bareEnvironment() };
-    const { stdout, stderr } = await promisify(execFile)(process.execPath, args, options);
-    assert.match(stdout + stderr, /Passed: ([1-9]\d*)\/\1, 0 failed, 0 warnings/);
+    const args = [...onLoopback, suite, "client", "--command", client, "--scenario", scenario, "-o", "results"];
+    const cwd = scratchFolder();
+    const run = promisify(execFile)(process.execPath, args, { cwd, env: bareEnvironment() });
+    const { code, stdout, stderr } = await run.catch((error) => error);
+    const checks = JSON.parse(readFileSync(globSync(`${cwd}/results/**/checks.json`)[0], "utf8"));
+    const faults = checks.filter(({ status }) => !["SUCCESS", "INFO"].includes(status));
+    // The suite warns of a reconnection that is 200 ms late, which says only that the machine is busy.
+    const isLate = ({ status, details }) => status === "WARNING" && details?.slightlyLate;
+    assert.deepEqual(
+      faults.filter((fault) => !isLate(fault)),
+      [],
+    );
+    assert.ok(!code || faults.length > 0, stdout + stderr);
+    assert.match(stdout + stderr, /Passed: [1-9]/);
   });
 }

@@ -235,16 +235,22 @@ test("memory files are kept in step, whoever changes them, and a link leads nowh
   const { id, workspaceId } = await user.post("/v1/sessions", { workspace: { folder }, model: saying(...script) });
   const turn = await user.session(id).ask("Hello");
   const here = (text) => recalled(turn.id, text, { compacted: false });
+  // A turn waits only briefly for the files to be indexed.
+  const indexed = (text, count) =>
+    eventually(async () => (await sql`select from context_items where text like ${text}`).length === count, text);
+  await indexed("%Likes figs.", 1);
   assert.deepEqual(await here("Ana"), ["# Ana\n\nLikes figs."]);
   assert.deepEqual(await user.search("Ana"), []);
 
   await user.session(id).ask("Write");
-  await eventually(async () => (await sql`select from context_items where text = 'Bo keeps bees'`).length === 1);
+  await indexed("Bo keeps bees", 1);
   await user.request("PUT", `/v1/workspaces/${workspaceId}/file?path=memory/people/ana.md`, "Ana likes dates.");
   assert.deepEqual(await here("Ana"), ["Ana likes dates."]);
   rmSync(join(folder, "memory/people/bo.md"));
   assert.deepEqual(await user.search("bees", `&sessionId=${id}`), []);
   rmSync(join(folder, "memory"), { recursive: true });
+  await here("Ana");
+  await indexed("Ana likes dates.", 0);
   assert.deepEqual(await here("Ana"), []);
 });
 

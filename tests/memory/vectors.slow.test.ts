@@ -87,6 +87,7 @@ test("with a model, old and new items are found by meaning, and one that it refu
   const [puppy] = await user.remember("We got a puppy", "POISON", "The sedan is blue");
   await other.remember("Another's hound");
   await finds("dog", "We got a puppy");
+  await finds("car", "The sedan is blue");
   await eventually(async () => (await user.context("dog", "&sources=document")).items.length === 1);
   assert.deepEqual(await user.search("blue dog or car"), ["The sedan is blue", "We got a puppy"]);
 

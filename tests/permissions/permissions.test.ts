@@ -2,10 +2,11 @@ import assert from "node:assert/strict";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
+import { userKey } from "../api/callers.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
-import { startTurn, toolNames, userKey } from "./support.ts";
+import { startTurn, toolNames } from "./support.ts";
 
 const config = {
   agents: {

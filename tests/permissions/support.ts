@@ -1,11 +1,6 @@
 import { toolOutputs } from "../support/mock/server.ts";
 import { eventually } from "../support/wait.ts";
 
-export async function userKey({ api }, userId) {
-  const { key } = await api.post("/v1/keys", { userId });
-  return api.with({ authorization: `Bearer ${key}` });
-}
-
 /** Starts a turn whose model makes these calls, one step for each, and then says "Done". */
 export async function startTurn(perdure, steps, { tools, ...fields } = {}) {
   const session = await perdure.session([...steps, "Done"], fields);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { approvalToken } from "../../activities/permissions/approval-token.ts";
+import { ofType } from "../support/client.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
@@ -147,7 +148,7 @@ test("the coding profile has its own prompt, tools and step budget, unless the a
   assert.deepEqual(await outcome({ agent: "plain", profile: "coding" }), ["failed", "Be brief.", false]);
 });
 
-test("a question, a plan and a link that nobody answers expire", async () => {
+test("an approval, a question, a plan and a link that nobody answers expire, and the turn goes on", async () => {
   await using hasty = await startPerdure({ config: { limits: { approvalTimeout: "200ms" } } });
   const turn = await startTurn(hasty, [[ask(), call("exit_plan_mode", { plan: "Wait" })]], { planMode: true });
   assert.deepEqual(await turn.outputs(), ["Nobody answered in time.", "Nobody answered in time."]);
@@ -155,6 +156,14 @@ test("a question, a plan and a link that nobody answers expire", async () => {
   assert.equal((await hasty.api.get(`/v1/sessions/${turn.session.id}`)).planMode, true);
   const token = await approvalToken(hasty.sql, (await turn.approvals())[0].id);
   assert.equal((await hasty.api.request("POST", `/v1/approval-links/${token}`, { answer: "Late" })).status, 409);
+
+  const late = await startTurn(hasty, [call("refund", { key: "late" })]);
+  const events = await late.session.untilEnded(late.turnId);
+  assert.deepEqual(
+    ofType(events, "approval.resolved").map(({ status }) => status),
+    ["expired"],
+  );
+  assert.match((await late.outputs())[0], /Nobody approved/);
 });
 
 function run(replies, args, env) {

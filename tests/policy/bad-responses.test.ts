@@ -60,25 +60,21 @@ for (const protocol of protocols) {
     await fails(sends(200, "application/json", bare), { reason: "billing" }, /余额不足/);
   });
 
-  test(`${protocol}: silence and endless bodies are cut off`, async () => {
-    await fails(() => {}, { reason: "timeout" }, /Nothing came/, { idleMs: 300 });
-    await fails(
-      streams(() => {}),
-      { reason: "timeout" },
-      /Nothing came/,
-      { idleMs: 300 },
-    );
+  test(`${protocol}: silence is cut off, before the headers and after them`, async () => {
+    await fails(() => {}, { reason: "timeout" }, /Nothing came/, { idleMs: 20 });
+    const silent = streams(() => {});
+    await Promise.all([
+      fails(silent, { reason: "timeout" }, /Nothing came/, { idleMs: 300 }),
+      fails(silent, { reason: "timeout", futile: true }, /not ended after 300 ms/, { totalMs: 300 }),
+    ]);
+  });
+
+  test(`${protocol}: endless bodies are cut off`, async () => {
     const babbles = streams(async ({ writer, write }, response) => {
       await write(writer.start());
       await pour(response, () => write(writer.text("and so on ".repeat(100))));
     });
     await fails(babbles, { ...broken, futile: true }, /50000 characters/, { maxChars: 50_000 });
-    await fails(
-      streams(() => {}),
-      { reason: "timeout", futile: true },
-      /not ended after 300 ms/,
-      { totalMs: 300 },
-    );
     const oneLine = streams(({ write }, response) => pour(response, () => write("x".repeat(1 << 20))));
     await fails(oneLine, { ...broken, futile: true }, /a line of/);
     const rants = (response) => {

@@ -5,20 +5,24 @@ import { ofType, shownText } from "../support/client.ts";
 import { freePort } from "../support/environment.ts";
 import { call, hitsOutputLimit, breaksOff, refuses, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
+import { eventually, never } from "../support/wait.ts";
 import { openStream, startRawProvider } from "./raw-provider.ts";
 
 const raw = await startRawProvider();
+const rawProviders = {
+  "raw-chat": { protocol: "openai-chat", baseUrl: raw.url, apiKey: "dummy" },
+  "raw-anthropic": { protocol: "anthropic", baseUrl: raw.url, apiKey: "dummy" },
+};
 const closedUrl = `http://127.0.0.1:${await freePort()}`;
 const perdure = await startPerdure({
   config: (mock) => ({
     providers: {
-      "raw-chat": { protocol: "openai-chat", baseUrl: raw.url, apiKey: "dummy" },
-      "raw-anthropic": { protocol: "anthropic", baseUrl: raw.url, apiKey: "dummy" },
+      ...rawProviders,
       bedrock: { protocol: "bedrock", baseUrl: mock.url, apiKey: "dummy" },
       closed: { protocol: "openai-chat", baseUrl: closedUrl },
     },
     routing: { priority: ["chat/spare"] },
-    limits: { modelIdleTimeout: "1s", breakerFailures: 3 },
+    limits: { breakerFailures: 3 },
     agents: {
       alone: { fallbacks: [] },
       hurried: { fallbacks: [], maxWait: "1m" },
@@ -75,25 +79,6 @@ test("the fallback gets the tool results so far, repeats no side effect, and kee
     assert.deepEqual([session.requests.length, toolOutputs(requests.at(-2))], [2, [`did ${key}`]]);
     assert.deepEqual(ofType(await session.untilEnded(turn.id), "turn.waiting"), []);
   }
-});
-
-test("keep-alives that the SDKs hide keep a stream alive, and silence goes to the fallback", async () => {
-  const cases = [
-    ["raw-chat", "openai-chat", ": keepalive\n\n"],
-    ["raw-anthropic", "anthropic", 'event: ping\ndata: {"type":"ping"}\n\n'],
-  ];
-  for (const [provider, protocol, beat] of cases) {
-    raw.answer(async (response) => {
-      const { writer, write } = openStream(response, protocol);
-      for (let count = 0; count < 30; count++) await write(beat).then(() => sleep(50));
-      response.end(writer.start() + writer.text("Slow but alive.") + writer.end());
-    });
-    const turn = await (await sessionOn(`${provider}/m`)).ask("Hi");
-    assert.deepEqual([turn.text, raw.requests], ["Slow but alive.", 1]);
-  }
-  raw.answer((response) => openStream(response, "openai-chat"));
-  const turn = await (await sessionOn("raw-chat/m")).ask("Hi");
-  assert.deepEqual([turn.text, await reasonsOf(turn)], ["From the spare.", ["timeout", null]]);
 });
 
 test("a Retry-After of hours cools the model until then, for every worker, and no turn sleeps", async () => {
@@ -258,16 +243,48 @@ test("on quota, turns wait in their own language and say until when, and clearin
 });
 
 test("a steer reaches a turn that waits for quota, which goes on by itself at the reset", async () => {
-  const session = await perdure.session([refuses(429, "Tokens per day used up. Try again in 1.5s."), "Both."], {
-    agent: "alone",
-  });
+  const spent = refuses(429, "Tokens per day used up. Try again in 1s.");
+  const reply = (request) => (userTexts(request).length > 1 ? "Both." : spent);
+  const session = await perdure.session(reply, { agent: "alone" });
   const { turnId } = await session.send("First");
   assert.equal((await session.until("turn.waiting")).at(-1).waitingFor, "quota");
   await session.send("Second", { mode: "steer" });
-  assert.deepEqual([(await api.ended(turnId)).text, userTexts(session.requests[1])], ["Both.", ["First", "Second"]]);
+  assert.deepEqual(
+    [(await api.ended(turnId)).text, userTexts(session.requests.at(-1))],
+    ["Both.", ["First", "Second"]],
+  );
 });
 
 test("a locale must be a language tag", async () => {
   const { status, body } = await api.request("POST", "/v1/sessions", { locale: "de DE" });
   assert.deepEqual([status, body.error.message.split(":")[0]], [400, "locale"]);
+});
+
+// Last, because the other tests must not depend on an answer coming within a second.
+test("keep-alives that the SDKs hide keep a stream alive, and silence goes to the fallback", async () => {
+  perdure.writeConfig({
+    providers: rawProviders,
+    routing: { priority: ["chat/spare"] },
+    limits: { modelIdleTimeout: "1s" },
+  });
+  await eventually(() => perdure.logs().includes("config reloaded"));
+  raw.answer(async (response) => {
+    const [protocol, beat] = response.req.url.includes("/messages")
+      ? ["anthropic", 'event: ping\ndata: {"type":"ping"}\n\n']
+      : ["openai-chat", ": keepalive\n\n"];
+    const { writer, write } = openStream(response, protocol);
+    for (let count = 0; count < 30; count++) await write(beat).then(() => sleep(50));
+    response.end(writer.start() + writer.text("Slow but alive.") + writer.end());
+  });
+  const sessions = [
+    await sessionOn("raw-chat/m"),
+    await sessionOn("raw-anthropic/m"),
+    await perdure.session([[never]]),
+  ];
+  const turns = await Promise.all(sessions.map((session) => session.ask("Hi")));
+  assert.deepEqual(
+    turns.map(({ text }) => text),
+    ["Slow but alive.", "Slow but alive.", "From the spare."],
+  );
+  assert.deepEqual([raw.requests, await reasonsOf(turns[2])], [2, ["timeout", null]]);
 });

@@ -1,12 +1,14 @@
 import assert from "node:assert/strict";
-import { after, test } from "node:test";
+import { after, beforeEach, test } from "node:test";
 import { askModel } from "../../activities/routing/ask-model.ts";
 import { backgroundModel } from "../../activities/routing/models.ts";
 import { connectPostgres } from "../../infra/postgres/connect.ts";
 import { configSchema } from "../../schema/config.ts";
+import { printed, userKey } from "../api/callers.ts";
 import { call, refuses, usesCache } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate, never } from "../support/wait.ts";
+import { clearOfMidnight } from "./midnight.ts";
 
 // Every reply counts 10 tokens in and 5 out, which on `priced/m` cost $0.02.
 const config = (budgets) => (mock) => ({
@@ -21,15 +23,17 @@ const config = (budgets) => (mock) => ({
   budgets,
 });
 const perdure = await startPerdure({
-  config: config({ turn: { tokens: 45 }, userPerDay: { tokens: 100 }, users: { thrifty: { usd: 0.03 }, vip: {} } }),
+  config: config({
+    turn: { tokens: 45 },
+    userPerDay: { tokens: 100 },
+    users: { thrifty: { usd: 0.03 }, vip: {}, rogue: {} },
+  }),
 });
 after(perdure.close);
+beforeEach(clearOfMidnight);
 const { api, mock } = perdure;
 
-async function user(userId) {
-  const { key } = await api.post("/v1/keys", { userId });
-  return api.with({ authorization: `Bearer ${key}` });
-}
+const user = (userId) => userKey(perdure, userId);
 const items = async (path, as = api) => (await as.get(path)).items;
 
 test("each attempt has a row, only the admin reads the provider's words, and totals outlive the session", async () => {
@@ -86,9 +90,10 @@ test("each attempt has a row, only the admin reads the provider's words, and tot
   for (const query of ["by=colour", "from=yesterday"])
     assert.equal((await ann.request("GET", `/v1/usage?${query}`)).status, 400);
 
-  const printed = perdure.cli(["usage", "--by", "user"]);
-  await printed.exited;
-  assert.equal(printed.stdout.split("\n")[1], "*\tann\t*\t3\t1\t1\t0\t20\t10\t0.016");
+  assert.equal(
+    (await printed(perdure, ["usage", "--by", "user"])).split("\n")[1],
+    "*\tann\t*\t3\t1\t1\t0\t20\t10\t0.016",
+  );
 });
 
 test("an answer is charged although its session is deleted under it, and its prompt is not kept", async () => {
@@ -128,7 +133,7 @@ test("a turn stops before the call that its budget no longer allows", async () =
     );
   }
   assert.equal((await items("/v1/admin/model-requests?userId=vip")).length, 9);
-  assert.match(perdure.logs(), /budgets.turn.tokens is 45; 45 are spent/);
+  await eventually(() => perdure.logs().includes("budgets.turn.tokens is 45; 45 are spent"));
 });
 
 test("a user's day is budgeted in money across sessions, and nobody else is held up", async () => {
@@ -204,7 +209,6 @@ test("suspending a user cancels their turns and refuses their messages, until th
   }
   assert.equal(await perdure.cli(["users", "restore", "rogue"]).exited, 0);
   assert.equal((await api.request("DELETE", "/v1/admin/suspensions/rogue")).status, 404);
-  await perdure.sql`delete from usage_totals where user_id = 'rogue'`;
   assert.equal((await session.ask("Sorry")).text, "Welcome back.");
 });
 

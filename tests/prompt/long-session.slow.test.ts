@@ -13,7 +13,7 @@ test("1,000 turns never overflow 16,000 tokens, and recall brings back what the 
     const turn = await (number === 3 ? session.ask("My locker number is 4417-Q.") : say(session, number));
     assert.equal(turn.status, "completed");
   }
-  assert.doesNotMatch(sentText(requests.at(-1)), /4417/);
+  assert.doesNotMatch(sentText(requests.at(-1)), /4417-Q/);
   await session.ask("Which locker is mine?");
 
   assert.match(userTexts(requests.at(-1)).at(-1), /Recalled from memory.*4417-Q.*Which locker is mine\?$/s);

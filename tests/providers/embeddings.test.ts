@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import OpenAI from "openai";
+import { clearOfMidnight } from "../policy/midnight.ts";
 import { adminKey } from "../support/client.ts";
 import { freePort } from "../support/environment.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -30,6 +31,7 @@ for (const model of ["chat/e", "responses/e", "gemini/e", "ollama/e", "bedrock/a
 }
 
 test("a call is logged, and counts against its user's budget", async () => {
+  await clearOfMidnight();
   const thrifty = api.with({ "x-perdure-user": "thrifty" });
   assert.deepEqual((await embed({}, thrifty)).body.data[0].embedding, [1, 97]);
   assert.partialDeepStrictEqual(await embed({}, thrifty), {

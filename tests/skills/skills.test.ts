@@ -4,6 +4,7 @@ import { chmodSync, mkdirSync, readFileSync, statSync, symlinkSync, writeFileSyn
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { checkSkills } from "../../activities/skills/check-skills.ts";
+import { printed } from "../api/callers.ts";
 import { scratchFolder } from "../support/environment.ts";
 import { call, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -138,11 +139,7 @@ test("an edit of a skill applies to the next step", async () => {
 });
 
 test("a skill from a catalogue is installed for one user, with its scripts, and uninstalled", async () => {
-  const cli = async (...args) => {
-    const run = perdure.cli(["skills", ...args]);
-    assert.equal(await run.exited, 0, run.stderr);
-    return run.stdout;
-  };
+  const cli = (...args) => printed(perdure, ["skills", ...args]);
   assert.match(await cli("catalogue", "team"), /^pdf\tcatalogue\tAbout pdf\ntorn\tcatalogue\tBroken\. /);
   await cli("install", "team", "pdf");
   assert.equal((await api.request("PUT", "/v1/skills/pdf", { catalogue: "team" })).status, 200);

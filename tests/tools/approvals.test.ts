@@ -9,11 +9,11 @@ const perdure = await startPerdure();
 after(perdure.close);
 const { api, mock } = perdure;
 
-async function waiting(calls, instance = perdure) {
-  const session = await instance.session([calls, "Done"]);
+async function waiting(calls) {
+  const session = await perdure.session([calls, "Done"]);
   const { turnId } = await session.send("Go");
   await session.until("turn.waiting");
-  const { items } = await instance.api.get(`/v1/approvals?status=pending&sessionId=${session.id}`);
+  const { items } = await api.get(`/v1/approvals?status=pending&sessionId=${session.id}`);
   return { session, turnId, approvals: items };
 }
 const answer = ({ id }, decision) => api.request("POST", `/v1/approvals/${id}`, { decision });
@@ -96,14 +96,4 @@ test("an admin lists turns, approvals and unknown calls across users, by status 
     await eventually(async () => (await sessionIds("1ms")).includes(session.id));
     assert.deepEqual(await sessionIds("1h"), []);
   }
-});
-
-test("an approval that nobody answers expires, and the turn goes on", async () => {
-  await using hasty = await startPerdure({ config: { limits: { approvalTimeout: "300ms" } } });
-  const { session, turnId } = await waiting(call("refund", { key: "late" }), hasty);
-  assert.deepEqual(
-    ofType(await session.untilEnded(turnId), "approval.resolved").map(({ status }) => status),
-    ["expired"],
-  );
-  assert.match(toolOutputs(session.requests[1])[0], /Nobody approved/);
 });

@@ -5,18 +5,13 @@ import { ofType } from "../support/client.ts";
 import { call, hitsOutputLimit, toolOutputs } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate, never } from "../support/wait.ts";
+import { runSteps } from "./results.ts";
 
 const perdure = await startPerdure();
 after(perdure.close);
 const { api, mock } = perdure;
 
-/** Has the model make the calls, and gives the status and output of each. */
-async function resultsOf(calls, fields) {
-  const session = await perdure.session([calls, "Done"], fields);
-  const turn = await session.ask("Go");
-  assert.equal(turn.status, "completed");
-  return (await api.get(`/v1/turns/${turn.id}/tool-calls`)).items.map(({ status, output }) => `${status}: ${output}`);
-}
+const resultsOf = (calls, fields) => runSteps(perdure, [calls], fields);
 
 test("a tool learns who the call is for, with the session's trusted context", async () => {
   const as = api.with({ "x-perdure-user": "user-1" });
@@ -120,8 +115,8 @@ test("a tool that throws from a timer or exits harms no other call", async () =>
 });
 
 test("a call does not wait for a thread that an earlier call left blocked", async () => {
-  await resultsOf(call("blocks_later", { ms: 4000 }));
-  assert.deepEqual(await resultsOf(call("hurried", { key: "unblocked" })), ["ok: did unblocked"]);
+  await resultsOf(call("blocks_later", { ms: 600_000 }));
+  assert.deepEqual(await resultsOf(call("blocks_later", { ms: 0 })), ["ok: returned"]);
 });
 
 test("explore mode offers and runs only reading tools, and trust mode does not ask", async () => {

@@ -3,7 +3,7 @@ import { after, test } from "node:test";
 import { ofType, readEvents, shownText } from "../support/client.ts";
 import { breaksOff, call, refuses, thinks, toolOutputs, userTexts } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
-import { gate } from "../support/wait.ts";
+import { eventually, gate } from "../support/wait.ts";
 
 const perdure = await startPerdure({
   config: { limits: { maxSteps: 6 }, agents: { main: { instructions: "Be brief." }, reader: { tools: ["look"] } } },
@@ -119,8 +119,9 @@ test("a failed turn names the cause without the key, and resumes from its journa
   ]);
   const turn = await session.ask("Save it");
   assert.partialDeepStrictEqual(turn, { status: "failed", error: { reason: "auth" } });
+  const logged = new RegExp(`"sessionId":"${session.id}","turnId":"${turn.id}".*Bad key \\[secret\\]`);
+  await eventually(() => logged.test(perdure.logs()));
   assert.ok(!(JSON.stringify(turn) + perdure.logs()).includes("dummy-chat-key"));
-  assert.match(perdure.logs(), new RegExp(`"sessionId":"${session.id}","turnId":"${turn.id}".*Bad key \\[secret\\]`));
 
   const resumed = await api.post(`/v1/admin/turns/${turn.id}/resume`);
   assert.equal((await api.ended(resumed.id)).text, "Saved.");

@@ -4,6 +4,7 @@ import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
+import { runSteps } from "../tools/results.ts";
 import { redirect, startSite, typed } from "./site.ts";
 
 const pdf = `%PDF-1.1
@@ -44,11 +45,7 @@ after(() => ([unnamed, site, allowed].forEach((each) => each.close()), perdure.c
 const { api } = perdure;
 
 const fetches = (url) => call("web_fetch", { url });
-async function outputs(script, message, fields) {
-  const turn = await (await perdure.session([...script, "Done"], fields)).ask(message);
-  assert.equal(turn.text, "Done");
-  return (await api.get(`/v1/turns/${turn.id}/tool-calls`)).items.map(({ status, output }) => `${status}: ${output}`);
-}
+const outputs = (steps, message, fields) => runSteps(perdure, steps, { message, ...fields });
 const trusted = (...urls) => outputs([urls.map(fetches)], "Go", { permissionMode: "trust" });
 
 test("pages, PDFs and text in any encoding come back readable", async () => {
