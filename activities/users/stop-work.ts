@@ -13,6 +13,8 @@ import { deleteAutomation } from "../automations/manage.ts";
 export async function stopWork(backend: Backend, userId: string): Promise<boolean> {
   const { db } = backend;
   const { sql } = db;
+  // First, or each cancel below would start a delivery, which could be too new for `terminateWorkflows` to find.
+  await sql`delete from destinations where user_id = ${userId}`;
   for (const { id } of await ownedAutomations(sql, userId)) await deleteAutomation(backend, userId, id);
   const rooms = await sql<{ sessionId: string }[]>`select session_id from session_members where user_id = ${userId}`;
   for (const { sessionId } of rooms) await changeRoom(db, sessionId, [removeMember(sql, sessionId, userId)]);

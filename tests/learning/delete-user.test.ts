@@ -4,14 +4,16 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { installedFolder } from "../../activities/skills/find-skills.ts";
 import { userKey } from "../api/callers.ts";
+import { startReceiver } from "../delivery/receiver.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate } from "../support/wait.ts";
 
+const receiver = await startReceiver();
 const perdure = await startPerdure({
-  config: (mock) => ({ web: { privateHosts: [new URL(mock.url).host] }, delivery: { retryDelays: ["1h"] } }),
+  config: { web: { privateHosts: [receiver.host] }, delivery: { retryDelays: ["1h"] } },
 });
-after(perdure.close);
+after(() => (receiver.close(), perdure.close()));
 const { api, mock, sql, temporal, home } = perdure;
 
 /** The tables with a row that holds the text in any column. */
@@ -47,7 +49,9 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   const as = await userKey(perdure, userId);
   const file = { type: "file", mediaType: "text/plain", data: Buffer.from("SENSITIVE").toString("base64") };
 
-  await as.post("/v1/webhooks", { url: `${mock.url}/SENSITIVE` }, { "idempotency-key": "SENSITIVE" });
+  const [failing, ofBatches] = [receiver.endpoint(() => 500), receiver.endpoint()];
+  await as.post("/v1/webhooks", { url: `${failing.url}#SENSITIVE` }, { "idempotency-key": "SENSITIVE" });
+  await as.post("/v1/webhooks", { url: ofBatches.url, events: ["batch.ended"] });
   const automation = await as.post("/v1/automations", { prompt: "SENSITIVE", schedule: { every: "1h" } });
   const script = [call("write", { path: "a.txt", content: "SENSITIVE" }), "SENSITIVE", call("refund", { key: "a" })];
   const session = await perdure.session(script, { as });
@@ -95,5 +99,6 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   assert.deepEqual(folders.filter(existsSync), []);
   await assert.rejects(schedule.describe());
   await eventually(async () => (await running()).length === 0);
+  assert.deepEqual(ofBatches.posts, []);
   assert.equal((await api.session(room.id).ask("Anyone?")).text, "Still here");
 });
