@@ -20,3 +20,8 @@ export const providerOf = (mock, models) => ({
 const topics = "weather trains recipes gardens taxes football music painting sailing chess".split(" ");
 export const smallTalk = (number, sentences = 6) =>
   `Message ${number} concerns ${topics[number % 10]}. ${"It goes on for a little while longer. ".repeat(sentences)}`;
+
+export const logOf = async ({ api }, turn) => (await api.get(`/v1/admin/model-requests?turnId=${turn.id}`)).items;
+export const promptOf = ({ api }, request) => api.get(`/v1/admin/model-requests/${request.id}/prompt`);
+export const wordsOf = ({ messages }) =>
+  messages.map(({ parts }) => parts.map(({ text, output }) => text ?? output).join("\n\n"));
