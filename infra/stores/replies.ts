@@ -28,7 +28,11 @@ export interface NewReply extends Pick<Reply, "id" | "echo"> {
   chat: string | null;
   request: string;
   key: string | null;
-  attempt: number;
+  /**
+   * The client's number for this attempt, or "unique" when the request holds an id that only a retry repeats. With
+   * neither, it is never taken for a repeat.
+   */
+  attempt: number | "unique" | undefined;
 }
 
 const known = (sql: Sql, userId: string) => sql`
@@ -39,17 +43,14 @@ const known = (sql: Sql, userId: string) => sql`
 
 const first = async <Row>(rows: PromiseLike<readonly Row[]>) => (await rows)[0];
 
-/** A retry that overtakes its first attempt waits here for it. */
-const lockRequest = (sql: Sql, request: string) => sql`select pg_advisory_xact_lock(130, hashtext(${request}))`;
-
 /** `turn` and `afterEvent` are queries for one value. The second may refer to the turn as `t`. */
 export function insertReply(sql: Sql, reply: NewReply, turn: Query, afterEvent: Query): Query {
   const { id, userId, chat, request, key, attempt, echo } = reply;
   return sql`
-    insert into replies (id, user_id, session_id, turn_id, after_event, chat, request, key, attempt, echo)
-    select ${id}, ${userId}, t.session_id, t.id, (${afterEvent}), ${chat}, ${request}, ${key}, ${attempt},
-      ${echo ? json(sql, echo) : null}::json
-    from turns t, (${lockRequest(sql, request)}) locked where t.id = (${turn})`;
+    insert into replies (id, user_id, session_id, turn_id, after_event, chat, request, key, attempts, echo)
+    select ${id}, ${userId}, t.session_id, t.id, (${afterEvent}), ${chat}, ${request}, ${key},
+      array[${typeof attempt === "number" ? attempt : 0}::int], ${echo ? json(sql, echo) : null}::json
+    from turns t where t.id = (${turn})`;
 }
 
 export const setTurnOptions = (sql: Sql, turn: Query, options: TurnOptions): Query =>
@@ -69,22 +70,27 @@ export const replyAwaiting = (sql: Sql, userId: string, callIds: string[]) =>
     order by r.ordinal desc limit 1`);
 
 /**
- * The reply to an earlier attempt at this request. A counted retry takes one that no retry of its number has, and never
- * one that its client has gone on from.
+ * The reply to another attempt at this request, under a lock that lasts as long as the transaction. A numbered attempt
+ * takes one that no attempt of its number has, and never one that its client has gone on from. If a later attempt has
+ * overtaken it, it takes only one that is still being written: after that, the same request is an honest repeat.
  */
 export async function findRepeat(sql: Sql, { userId, request, attempt }: NewReply): Promise<KnownReply | undefined> {
+  const number = typeof attempt === "number" ? attempt : null;
   const fits =
-    attempt > 0
-      ? sql`attempt < ${attempt} and coalesce(ended_at, now()) > now() - interval '15 minutes'
-          and not (said is not null and (followed or superseded))`
-      : sql`status <> 'failed'`;
+    number === null
+      ? sql`status <> 'failed'`
+      : sql`${number}::int <> all (attempts) and not (said is not null and (followed or superseded))
+          and case when ${number}::int > all (attempts) then coalesce(ended_at, now()) > now() - interval '15 minutes'
+            else not ended and said is null end`;
   const [, [reply]] = await sql.batch([
-    lockRequest(sql, request),
+    sql`select pg_advisory_xact_lock(130, hashtext(${request}))`,
     sql<KnownReply[]>`
       with best as (
         select * from (${known(sql, userId)} and request = ${request} order by r.ordinal desc limit 100) recent
-        where ${fits} order by attempt desc, ordinal desc limit 1
-      ), counted as (update replies set attempt = ${attempt} where id = (select id from best) and ${attempt}::int > 0)
+        where ${fits} order by (select max(n) from unnest(attempts) n) desc, ordinal desc limit 1
+      ), counted as (
+        update replies set attempts = attempts || ${number}::int
+        where id = (select id from best) and ${number}::int is not null)
       select * from best`,
   ]);
   return reply;

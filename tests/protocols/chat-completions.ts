@@ -218,6 +218,28 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     assert.equal((await ask([user(topic)])).text, "Second.");
   });
 
+  test("attempts that their retry has overtaken join its turn, until it is answered", async () => {
+    const held = gate();
+    const { topic, requests } = script([held.pass, "First."]);
+    const body = { model: "main", messages: [user(topic)], stream: true };
+    const attempt = async (number) => {
+      const headers = { "x-stainless-retry-count": String(number), "x-perdure-chat": topic };
+      const response = await api.send("POST", "/v1/chat/completions", body, headers);
+      return { turn: response.headers.get("x-perdure-turn"), text: response.text() };
+    };
+    const attempts = [await attempt(2), await attempt(0), await attempt(1)];
+    held.open();
+    for (const { turn, text } of attempts) {
+      assert.equal(turn, attempts[0].turn);
+      assert.match(await text, /First\./);
+    }
+    assert.equal(requests.length, 1);
+
+    const answered = script("First.", "Second.");
+    await ask([user(answered.topic)], {}, { headers: { "x-stainless-retry-count": "1" } });
+    assert.equal((await ask([user(answered.topic)])).text, "Second.");
+  });
+
   test("a request outwaits an approval and says so, and a question is answered by the next message", async () => {
     const asks = call("ask_user", { question: "Which?", choices: ["A", "B"] });
     const { topic, requests } = script(call("refund", { key: "c6" }), asks, "Done.", "Bye.");

@@ -4,9 +4,10 @@ import { call } from "../support/mock/server.ts";
 import { eventually, gate } from "../support/wait.ts";
 import { startWithClients, uiText, uiTools } from "./support.ts";
 
-const { perdure, script, openAi, uiChat, agUi } = await startWithClients({ worker: false });
+const { perdure, script, openAi, uiChat, agUi, linked } = await startWithClients({ worker: false });
 after(perdure.close);
 await perdure.addWorker();
+const replicas = [openAi(), openAi({ baseURL: `${(await perdure.addApi()).url}/v1` })];
 
 const whole = "Saving. One two.";
 
@@ -76,7 +77,6 @@ for (const signal of ["SIGKILL", "SIGTERM"]) {
 }
 
 test("duplicates that reach two replicas at once share one turn", async () => {
-  const replicas = [openAi(), openAi({ baseURL: `${(await perdure.addApi()).url}/v1` })];
   const messages = [{ role: "user", content: script(...Array.from({ length: 20 }, () => "Yes.")).topic }];
   for (let round = 0; round < 8; round++) {
     const headers = { "x-perdure-chat": "twice", "x-perdure-message": `message-${round}` };
@@ -86,4 +86,28 @@ test("duplicates that reach two replicas at once share one turn", async () => {
     assert.equal(one.id, other.id);
     messages.push(one.choices[0].message, { role: "user", content: "Again?" });
   }
+});
+
+test("a retry that overtakes its first attempt's download, on another replica, shares one turn with it", async () => {
+  const [download, answer] = [gate(), gate()];
+  const { topic, requests } = script([answer.pass, "Once."], "Twice.");
+  const content = [
+    { type: "text", text: topic },
+    { type: "image_url", image_url: { url: linked.url } },
+  ];
+  const body = { model: "main", messages: [{ role: "user", content }], stream: true };
+  const attempt = (number) =>
+    replicas[number].chat.completions
+      .create(body, { headers: { "x-stainless-retry-count": String(number) } })
+      .asResponse();
+  linked.beforeAnswer = download.pass;
+  const first = attempt(0);
+  await download.reached;
+  linked.beforeAnswer = undefined;
+  const retry = await attempt(1);
+  download.open();
+  const responses = [await first, retry];
+  answer.open();
+  for (const response of responses) assert.match(await response.text(), /Once\./);
+  assert.equal(requests.length, 1);
 });

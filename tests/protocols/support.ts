@@ -30,9 +30,10 @@ export const uiTools = ({ parts }) => parts.filter(ai.isToolUIPart);
 
 /** Perdure and the protocols' real clients. These name no model, so a conversation's first words pick its script. */
 export async function startWithClients(options = {}) {
-  const linked = { hits: 0, url: "" };
-  const files = createServer((_, response) => {
+  const linked = { hits: 0, url: "", beforeAnswer: undefined };
+  const files = createServer(async (_, response) => {
     linked.hits++;
+    await linked.beforeAnswer?.();
     response.setHeader("content-type", "image/png").end(Buffer.from(png, "base64"));
   });
   linked.url = `${(await listen(files.unref())).url}/dot.png`;

@@ -115,6 +115,6 @@ export function runRequest({ body, query, caller }: Call<unknown, { agent?: stri
     tools: tools.length > 0 ? tools : undefined,
     page: pageOf(body),
     options: { instructions: system.join("\n\n") || undefined },
-    retry: "unique",
+    attempt: "unique",
   };
 }

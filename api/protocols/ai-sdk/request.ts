@@ -109,6 +109,6 @@ export function uiRequest({ body, query, caller }: Call<unknown, { agent?: strin
     decisions,
     tools,
     options: { instructions: instructions || undefined },
-    retry: deliberate ? 0 : "unique",
+    attempt: deliberate ? undefined : "unique",
   };
 }

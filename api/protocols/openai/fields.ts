@@ -95,7 +95,8 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
   const tools = readClientTools(asked.functions);
   const stop = [asked.stop ?? []].flat().filter(Boolean);
   const nonce = header(call, "X-Perdure-Message", "X-OpenWebUI-Message-Id");
-  const retry = Number(/^\d{1,4}$/.exec(call.http.req.header("x-stainless-retry-count") ?? "")?.[0] ?? 0);
+  const count = call.http.req.header("x-stainless-retry-count") ?? "";
+  const attempt = /^\d{1,4}$/.test(count) ? Number(count) : undefined;
   return {
     manner,
     agent: asked.model,
@@ -115,7 +116,7 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
       seed: asked.seed ?? undefined,
     },
     nonce,
-    retry: retry || (nonce ? "unique" : 0),
+    attempt: nonce && !attempt ? "unique" : attempt,
   };
 }
 

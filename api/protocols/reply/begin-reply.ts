@@ -1,14 +1,14 @@
 import { randomUUID } from "node:crypto";
-import { transaction } from "../../../infra/postgres/db.ts";
 import { findRepeat, type Reply } from "../../../infra/stores/replies.ts";
 import { checkChoices } from "../../check-choices.ts";
 import type { Call } from "../../route.ts";
 import { confineRequest } from "./confine.ts";
+import { hasLinks, unlessRepeat } from "./repeats.ts";
 import type { ReplyRequest } from "./request.ts";
 import { takeRequest } from "./take-request.ts";
-import { digest, historyKeys, isLink, toExchanges } from "./transcript.ts";
+import { digest, historyKeys, toExchanges } from "./transcript.ts";
 
-/** The requests that this process is taking in, for a repeat that comes before its first attempt has a row. */
+/** The requests that this process is taking in, so that a repeat waits without holding a connection. */
 const arriving = new Map<string, Promise<unknown>>();
 
 /**
@@ -17,7 +17,7 @@ const arriving = new Map<string, Promise<unknown>>();
  */
 export async function beginReply(call: Call, request: ReplyRequest): Promise<Reply> {
   const { userId } = call.caller;
-  const { agent, model, chat = null, previousId, retry } = request;
+  const { agent, model, chat = null, previousId, attempt } = request;
   confineRequest(call.caller, request);
   checkChoices(call, { agent, model });
   const exchanges = toExchanges(request.entries);
@@ -28,17 +28,17 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<Rep
     chat,
     request: digest([userId, agent, chat, request.nonce, call.body]),
     key: previousId ? null : (keys.at(-1) ?? null),
-    attempt: retry === "unique" ? 0 : retry,
+    attempt,
     echo: request.echo ?? null,
   };
   const take = (db = call.db) => takeRequest({ ...call, db }, request, row, exchanges, keys);
-  const joinOrTake = async (db = call.db) => (await findRepeat(db.sql, row)) ?? take(db);
+  if (attempt === undefined) return take();
   async function takeOnce() {
     await arriving.get(row.request)?.catch(() => {});
-    // The transaction keeps findRepeat's lock until the reply has its row. It must not wait for a download.
-    return exchanges.some(({ input }) => input?.some(isLink)) ? joinOrTake() : transaction(call.db, joinOrTake);
+    // A transaction must not wait for a download, so openTurn looks again once it has the files.
+    return hasLinks(request) ? ((await findRepeat(call.db.sql, row)) ?? take()) : unlessRepeat(call.db, row, take);
   }
-  const taking = retry === 0 ? take() : takeOnce();
+  const taking = takeOnce();
   arriving.set(row.request, taking);
   return taking.finally(() => arriving.get(row.request) === taking && arriving.delete(row.request));
 }

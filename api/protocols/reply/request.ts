@@ -1,3 +1,4 @@
+import type { NewReply } from "../../../infra/stores/replies.ts";
 import type { ApprovalAnswer, ApprovalKind } from "../../../schema/approval.ts";
 import type { ClientTool } from "../../../schema/client-tool.ts";
 import type { FileUpload } from "../../../schema/file.ts";
@@ -31,8 +32,7 @@ export interface ReplyRequest {
   tools?: ClientTool[];
   outputSchema?: Record<string, unknown>;
   options?: TurnOptions;
-  /** Which retry the client says this is, or "unique" when the request holds an id that only a retry repeats. */
-  retry: number | "unique";
+  attempt: NewReply["attempt"];
   /** What else tells this request from another with the same body. */
   nonce?: string;
   echo?: Record<string, unknown>;

@@ -12,8 +12,8 @@ create table replies (
   request text not null,
   key text,
   said text,
-  -- The highest retry that was given this reply.
-  attempt int not null,
+  -- The numbers of the attempts that were given this reply. The first is 0.
+  attempts int[] not null,
   -- Whether the client was sent the turn's end.
   finished boolean not null default false,
   -- Whether the session has gone on from here, so that another request must branch.
