@@ -55,7 +55,12 @@ function valueFor(schema, name, context) {
     const share = Math.min(0.5, (1 + 5 * oddness) / Object.keys(schema.properties).length);
     return Object.fromEntries(
       Object.entries(schema.properties)
-        .filter(([key]) => schema.required?.includes(key) || (edge ? key === edge.trail[0] : random.chance(share)))
+        .filter(
+          ([key]) =>
+            schema.required?.includes(key) ||
+            Object.hasOwn(context.values, key) ||
+            (edge ? key === edge.trail[0] : random.chance(share)),
+        )
         .map(([key, inner]) => [key, valueFor(inner, key, towards(key, context))]),
     );
   }
@@ -104,14 +109,21 @@ const headerValues = [
   "text/html",
 ].filter((text) => /^[ -~\u0080-ÿ]{0,5000}$/.test(text));
 
-/** `examples` stand in for a body that the document leaves open, or that is seldom valid by chance. */
-export function generateRequest({ method, template, parameters, requestBody }, { random, known, examples, edge }) {
-  const context = { random, known, edge, oddness: edge ? 0 : random.pick([0, 0.15, 0.3, 0.6]) };
+/** `given` is what needs.ts has for the operation. */
+export function generateRequest({ method, template, parameters, requestBody }, { random, edge, given, ...world }) {
+  const { values = {}, bodies, upload, headersFor } = given;
+  const known = (name) =>
+    Object.hasOwn(values, name) ? [values[name], ...(world.known(name) ?? [])] : world.known(name);
+  const context = { random, known, values, edge, oddness: edge ? 0 : random.pick([0, 0.15, 0.3, 0.6]) };
   const wrong = (odds) => context.oddness > 0 && random.chance(odds);
   let path = template;
   const query = [];
   for (const { name, in: place, required, schema } of parameters ?? []) {
-    if (place === "header" || !(required || edge?.trail[0] === name || random.chance(context.oddness))) continue;
+    if (
+      place === "header" ||
+      !(required || Object.hasOwn(values, name) || edge?.trail[0] === name || random.chance(context.oddness))
+    )
+      continue;
     const field = name === "id" ? /([^/]+)\/\{id\}/.exec(template)[1] : name;
     const oddness = name === "id" ? context.oddness / 5 : context.oddness;
     const value = escape(
@@ -130,14 +142,15 @@ export function generateRequest({ method, template, parameters, requestBody }, {
 
   let body;
   const schema = requestBody?.content["application/json"]?.schema;
-  if (schema) {
-    const fromExample = examples && edge?.trail[0] !== "(body)" && (!schema.properties || random.chance(0.5));
-    let value = fromExample ? random.pick(examples) : valueFor(schema, "", towards("(body)", context));
+  if (schema || bodies) {
+    const fromExample = bodies && edge?.trail[0] !== "(body)" && !(schema?.properties && random.chance(0.5));
+    let value = fromExample ? random.pick(bodies) : valueFor(schema, "", towards("(body)", context));
     if (wrong(fromExample ? 1 : 0.3)) value = spoil(value, random);
     body = wrong(0.05) ? breakJson(JSON.stringify(value), random) : JSON.stringify(value);
   } else if (requestBody || (method === "post" && wrong(0.3))) {
-    body = random.pick(uploads);
+    body = upload && !wrong(1) ? upload : random.pick(uploads);
     headers["content-type"] = random.pick(known("mediaType"));
   }
+  if (!wrong(0.2)) Object.assign(headers, headersFor?.(body ?? ""));
   return { method, path: query.length > 0 ? `${path}?${query.join("&")}` : path, headers, body };
 }

@@ -11,3 +11,6 @@ export function randomFor(label) {
   const below = (count) => Math.floor(next() * count);
   return { below, chance: (odds) => next() < odds, pick: (items) => items[below(items.length)] };
 }
+
+/** Always the first choice, and nothing optional: with it, a generated request is the plainest valid one. */
+export const plainly = { below: () => 0, chance: () => false, pick: (items) => items[0] };

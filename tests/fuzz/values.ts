@@ -123,6 +123,7 @@ export function namedValues({ mock, folder }, models) {
       "0 0 15W * *",
     ],
     timeZone: words("UTC Europe/Berlin Pacific/Apia +23:59 Etc/GMT-14 utc"),
+    catalogue: ["tea"],
     collection: ["notes"],
     slug: ["tea"],
     name: ["tea", "main"],
