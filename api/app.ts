@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import type { HttpBindings } from "@hono/node-server";
 import { type Context, Hono } from "hono";
 import type { Backend } from "../infra/backend.ts";
@@ -49,6 +48,12 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
   const follow = createEventReader(db);
 
   async function serve(route: Route, http: Context<Env>): Promise<Response> {
+    // Before the first await, or a client that left during it would be followed for ever.
+    const over = new AbortController();
+    const abort = () => over.abort(requestOver);
+    stopping.addEventListener("abort", abort);
+    http.env.outgoing.once("close", () => (abort(), stopping.removeEventListener("abort", abort)));
+
     const { req } = http;
     const { limits } = config.current;
     const caller = await (route.identify?.(backend, req) ?? authenticate(req));
@@ -58,11 +63,6 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
     }
     if (route.admin && !caller.admin) throw new Refusal(403, "forbidden", "This route needs the admin key.");
     const confined = caller.token && confine(route, caller.token);
-
-    const over = new AbortController();
-    const abort = () => over.abort(requestOver);
-    stopping.addEventListener("abort", abort);
-    http.env.outgoing.once("close", () => (abort(), stopping.removeEventListener("abort", abort)));
 
     const json = route.body && parseJson(await readBody(http.env.incoming, limits.maxBodyBytes));
     const call = {
@@ -82,8 +82,9 @@ export function createApp(backend: Backend, adminKey: string, stopping: AbortSig
     if (key && key.length > maxIdempotencyKeyLength) {
       throw new Refusal(400, "invalid_request", `Idempotency-Key: Use at most ${maxIdempotencyKeyLength} characters.`);
     }
-    // A token is never given an answer that was stored for a key, or for a token of another agent.
-    const identity = key && `${caller.token?.agent ?? ""}${req.path} ${hash("sha256", JSON.stringify(json ?? null))}`;
+    // A token is never given an answer that was stored for a key or another agent, nor a user the admin's secret.
+    const rights = caller.token?.agent ?? (route.secret && caller.admin);
+    const identity = key && JSON.stringify([rights, req.path, call.query, json]);
     const sealedWith = route.secret ? adminKey + key : undefined;
     const answer = await (key && identity
       ? once(db, { userId: caller.userId, key, identity, sealedWith }, (tx) => route.handle({ ...call, db: tx }))

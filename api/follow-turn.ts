@@ -1,7 +1,7 @@
-import type { LoggedEvent } from "../../infra/event-log/event-reader.ts";
-import type { TurnRef } from "../../schema/workflow.ts";
-import { followWhileVisible } from "../follow-while-visible.ts";
-import type { Call } from "../route.ts";
+import type { LoggedEvent } from "../infra/event-log/event-reader.ts";
+import type { TurnRef } from "../schema/workflow.ts";
+import { followWhileVisible } from "./follow-while-visible.ts";
+import type { Call } from "./route.ts";
 
 export interface TurnCursor extends TurnRef {
   /** The turn's events are among those after this one. */

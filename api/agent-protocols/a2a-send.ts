@@ -8,7 +8,7 @@ import { content } from "../../schema/message.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { hasEnded } from "../../schema/turn.ts";
 import { validate } from "../input.ts";
-import { startTurn } from "../protocols/start-turn.ts";
+import { startTurn } from "../start-turn.ts";
 import type { Call } from "../route.ts";
 import { actOnce, startOnce } from "./act-once.ts";
 import { type TurnView, viewTurn } from "./turn-view.ts";

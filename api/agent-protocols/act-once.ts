@@ -1,7 +1,7 @@
 // A request that comes again with its key does nothing new, and gets its turn as that now stands.
 import { hash } from "node:crypto";
 import { keepAnswer, once } from "../../infra/stores/idempotency.ts";
-import { type NewTurn, startTurn } from "../protocols/start-turn.ts";
+import { type NewTurn, startTurn } from "../start-turn.ts";
 import type { Call } from "../route.ts";
 import { type TurnView, viewTurn } from "./turn-view.ts";
 

@@ -6,7 +6,7 @@ import { getTurn } from "../../infra/stores/turns.ts";
 import type { Approval } from "../../schema/approval.ts";
 import { found } from "../../schema/refusal.ts";
 import { hasEnded, type TurnError, type TurnStatus } from "../../schema/turn.ts";
-import { followTurn, type TurnCursor } from "../protocols/follow-turn.ts";
+import { followTurn, type TurnCursor } from "../follow-turn.ts";
 import type { Call } from "../route.ts";
 
 export interface TurnView extends TurnCursor {

@@ -2,17 +2,12 @@ import { z } from "zod";
 import { forgetMemory } from "../../activities/learning/forget-memory.ts";
 import { searchAfresh } from "../../activities/memory/search.ts";
 import { addMemories, correctMemory, getMemory, listMemories, openTo } from "../../infra/stores/memories.ts";
-import { getRoom } from "../../infra/stores/rooms.ts";
 import { callerViewer } from "../../infra/stores/viewers.ts";
 import { byId, id, page, pageQuery } from "../../schema/common.ts";
 import { contextHit, contextItem } from "../../schema/context.ts";
 import { newMemories, newMemory, roomId, searchQuery } from "../../schema/memory.ts";
+import { ownerOf } from "../owner-of.ts";
 import { type Call, route } from "../route.ts";
-
-async function keeper({ db, caller }: Call, room?: string) {
-  if (room) await getRoom(db.sql, caller, room);
-  return { userId: caller.userId, roomId: room };
-}
 
 const allowed = ({ db, caller }: Call) => openTo(db.sql, caller.userId);
 
@@ -25,7 +20,7 @@ export const memoryRoutes = [
     status: 201,
     returns: z.object({ items: z.array(z.object({ id })) }),
     handle: async (call) => ({
-      items: await addMemories(call.db, await keeper(call, call.body.roomId), call.body.items),
+      items: await addMemories(call.db, await ownerOf(call, call.body), call.body.items),
     }),
   }),
   route({
@@ -34,7 +29,7 @@ export const memoryRoutes = [
     summary: "List memory items, newest first",
     query: pageQuery.extend({ roomId }),
     returns: page(contextItem),
-    handle: async (call) => listMemories(call.db.sql, await keeper(call, call.query.roomId), call.query),
+    handle: async (call) => listMemories(call.db.sql, await ownerOf(call, call.query), call.query),
   }),
   route({
     method: "get",

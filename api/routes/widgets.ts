@@ -8,7 +8,7 @@ import {
 } from "../../activities/widgets/dashboard.ts";
 import { byId, page, pageQuery } from "../../schema/common.ts";
 import { newWidget, widget, widgetChange } from "../../schema/widget.ts";
-import { startTurn } from "../protocols/start-turn.ts";
+import { startTurn } from "../start-turn.ts";
 import { route } from "../route.ts";
 
 export const widgetRoutes = [

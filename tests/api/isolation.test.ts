@@ -121,6 +121,10 @@ test("a member sees a session, but only its owner can delete it", async () => {
 test("idempotency keys belong to their user", async () => {
   const create = (caller) => caller.post("/v1/sessions", {}, { "idempotency-key": "shared" });
   assert.notEqual((await create(owner)).id, (await create(stranger)).id);
+
+  const link = (caller) => caller.request("POST", "/v1/sign-ins", {}, { "idempotency-key": "link" });
+  assert.equal((await link(api)).status, 201);
+  assert.equal((await link(await user("default"))).status, 409);
 });
 
 test("only a key's hash is stored, and a revoked key stops working at once", async () => {

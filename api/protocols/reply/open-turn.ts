@@ -1,7 +1,7 @@
 import { type Db, transaction } from "../../../infra/postgres/db.ts";
 import { type Base, insertReply, type NewReply, type Reply, setTurnOptions } from "../../../infra/stores/replies.ts";
 import type { Call } from "../../route.ts";
-import { startTurn } from "../start-turn.ts";
+import { startTurn } from "../../start-turn.ts";
 import { settle, type Settlement } from "./carry-on.ts";
 import { importMessages, toMessages } from "./import-history.ts";
 import { forkAfter, restartChat } from "./place-turn.ts";
