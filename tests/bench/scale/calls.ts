@@ -43,7 +43,7 @@ function bodies(ids, userId, receiver) {
     "/v1/sessions/{id}/messages": { content: "look" },
     "/v1/sessions/{id}/rewind": { turnId: ids.turns, files: false },
     "/v1/batches": { sessionId: ids.rooms, tasks: [{ key: "a", prompt: "Hello" }] },
-    "/v1/rooms/{id}": { members: [] },
+    "/v1/rooms/{id}": { members: ["member", "guest"] },
     "/v1/approvals/{id}": { decision: "allow" },
     "/v1/admin/approvals/{id}": { decision: "allow" },
     "/v1/approval-links/{token}": { decision: "allow" },
@@ -75,6 +75,8 @@ function bodies(ids, userId, receiver) {
     "/v1/media-jobs": { model: "chat/default", items: [{ prompt: "A parcel" }] },
     "/v1/widgets": { title: "Parcels", html: "Hello" },
     "/v1/widgets/{id}": { title: "Letters" },
+    "/v1/skills/{name}": { catalogue: "team" },
+    "/v1/admin/channel-threads/{id}": { notifications: true },
     "/v1/keys": { userId },
     "/v1/tokens": { agent: "main" },
   };
@@ -116,15 +118,3 @@ export function callsOf({ paths }, ids, userId, receiver) {
   );
   return [...having("GET"), ...links, ...others, ...having("DELETE").toReversed()];
 }
-
-export const commands = (ids) => [
-  ..."agents approvals automations batches channels cooldowns documents inbox keys learning media memory".split(" "),
-  ..."models routing sessions skills usage users webhooks wiki".split(" "),
-  "webhooks deliveries",
-  "memory search parcel",
-  `sessions show ${ids.sessions}`,
-  `sessions turns ${ids.sessions}`,
-  `checkpoints ${ids.sessions}`,
-  `automations runs ${ids.automations}`,
-  "run Hello",
-];

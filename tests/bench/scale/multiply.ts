@@ -13,6 +13,7 @@ const uniqueTexts = new Set([
   "request",
   "origin",
   "subject_key",
+  "sender_id",
 ]);
 const pastTimes = /^(created|updated|started|ended|finished|occurred|due)_at$/;
 
