@@ -11,12 +11,15 @@ const reasons: Record<SkipReason, string> = {
   failed: "the file system refused",
 };
 
-const checkpointsOf = (id: string) => Array.fromAsync(api().list("/v1/sessions/{id}/checkpoints", byId(id)));
-
 async function latestTurn(sessionId: string): Promise<string> {
-  const latest = (await checkpointsOf(sessionId)).findLast(({ current }) => current);
-  if (!latest) throw new SetupError("This session has no turn to take back.");
-  return latest.turnId;
+  // In pages of one, the transcript is the conversation backwards.
+  for await (const { turnId } of api().list("/v1/sessions/{id}/transcript", {
+    ...byId(sessionId),
+    query: { limit: 1 },
+  })) {
+    if (turnId) return turnId;
+  }
+  throw new SetupError("This session has no turn to take back.");
 }
 
 function printRewound(rewound: Rewound, words: string): void {
@@ -33,12 +36,15 @@ export function addCheckpointCommands(program: Command): void {
     .summary("list the points that a session can go back to")
     .description("print each turn's id, state, number of changed files and message")
     .action(async (sessionId: string) => {
-      await printEach(await checkpointsOf(sessionId), ({ turnId, current, fileCount, text }) => [
-        turnId,
-        current ? "current" : "rewound",
-        fileCount,
-        JSON.stringify(text),
-      ]);
+      await printEach(
+        api().list("/v1/sessions/{id}/checkpoints", byId(sessionId)),
+        ({ turnId, current, fileCount, text }) => [
+          turnId,
+          current ? "current" : "rewound",
+          fileCount,
+          JSON.stringify(text),
+        ],
+      );
     });
   program
     .command("rewind <session> [turn]")

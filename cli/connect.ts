@@ -1,4 +1,4 @@
-import { type Client, createClient } from "../api/client/index.ts";
+import { type Client, createClient, PerdureError } from "../api/client/index.ts";
 import { adminKeyFile, apiUrlFile, readHomeFile, readSettings } from "../infra/settings.ts";
 import { globalOptions } from "./output.ts";
 
@@ -13,6 +13,13 @@ export function api({ retryForMs = 0 } = {}): Client {
 
 /** For requests in the middle of a turn, which should ride out a restart. */
 export const patientApi = (): Client => api({ retryForMs: 30_000 });
+
+/** What a read gives, or nothing if it is a 404. */
+export const unlessMissing = <T>(read: Promise<T>): Promise<T | undefined> =>
+  read.catch((error: unknown) => {
+    if (!(error instanceof PerdureError && error.status === 404)) throw error;
+    return undefined;
+  });
 
 export const byId = (id: string) => ({ params: { id } });
 

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { api } from "./connect.ts";
-import { globalOptions, printEach, printRow } from "./output.ts";
+import { globalOptions, print, printRow } from "./output.ts";
 
 const columns = [
   "day",
@@ -23,8 +23,13 @@ export function addUsageCommand(program: Command): void {
     .option("--from <YYYY-MM-DD>", "the first day, in UTC")
     .option("--to <YYYY-MM-DD>", "the last day, in UTC")
     .action(async (query: { by: string; from?: string; to?: string }) => {
-      const totals = await Array.fromAsync(api().list("/v1/admin/usage", { query: { ...query, limit: 1000 } }));
+      const totals = api().list("/v1/admin/usage", { query: { ...query, limit: 1000 } });
+      // The heading waits for the first answer, which may be a refusal.
+      let next = await totals.next();
       if (!globalOptions.json) printRow(...columns);
-      await printEach(totals, (total) => columns.map((column) => total[column] ?? "*"));
+      for (; !next.done; next = await totals.next()) {
+        const total = next.value;
+        print(total, ...columns.map((column) => total[column] ?? "*"));
+      }
     });
 }

@@ -1,10 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import { api, byId } from "./connect.ts";
+import { api, byId, unlessMissing } from "./connect.ts";
 import { note, print, printEach } from "./output.ts";
 
 const suspension = "/v1/admin/suspensions/{userId}";
-const listUsers = () => api().list("/v1/admin/users");
 
 export function addUserCommands(program: Command): void {
   const users = program.command("users").description("list, suspend, restore and delete users");
@@ -12,7 +11,11 @@ export function addUserCommands(program: Command): void {
     .command("list", { isDefault: true })
     .description("print each user, and since when")
     .action(() =>
-      printEach(listUsers(), ({ id, createdAt, deleting }) => [id, createdAt, ...(deleting ? ["being deleted"] : [])]),
+      printEach(api().list("/v1/admin/users"), ({ id, createdAt, deleting }) => [
+        id,
+        createdAt,
+        ...(deleting ? ["being deleted"] : []),
+      ]),
     );
   users
     .command("delete <user>")
@@ -23,8 +26,7 @@ export function addUserCommands(program: Command): void {
       await api().delete("/v1/admin/users/{id}", byId(userId));
       if (!wait) return print({ deleting: userId }, `Deleting ${userId}.`);
       note(`Deleting ${userId} …`);
-      while ((await Array.fromAsync(listUsers())).some(({ id, deleting }) => id === userId && deleting))
-        await sleep(500);
+      while ((await unlessMissing(api().get("/v1/admin/users/{id}", byId(userId))))?.deleting) await sleep(500);
       print({ deleted: userId }, `Deleted ${userId}.`);
     });
   users

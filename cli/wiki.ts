@@ -1,6 +1,6 @@
 import { text } from "node:stream/consumers";
 import type { Command } from "commander";
-import { api } from "./connect.ts";
+import { api, unlessMissing } from "./connect.ts";
 import { globalOptions, inert, print, printEach, printJson } from "./output.ts";
 
 const pagePath = "/v1/wiki/{slug}";
@@ -27,8 +27,8 @@ export function addWikiCommands(program: Command): void {
     .option("-t, --title <title>", "the page's title")
     .action(async (slug: string, { title }: { title?: string }) => {
       const change = { title, body: await text(process.stdin) };
-      const pages = await Array.fromAsync(api().list("/v1/wiki"));
-      const saved = await (pages.some((page) => page.slug === slug.toLowerCase())
+      const known = await unlessMissing(api().get(pagePath, { params: { slug } }));
+      const saved = await (known
         ? api().put(pagePath, { params: { slug }, body: change })
         : api().post("/v1/wiki", { body: { slug, ...change } }));
       print(saved, `Saved as revision ${saved.revision}.`);
