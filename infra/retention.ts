@@ -43,10 +43,12 @@ export async function deleteEnded(sql: Sql, { eventRetention }: Limits): Promise
 
 async function deleteIdleSessions(db: Db, cutoff: Date): Promise<void> {
   const { sql } = db;
-  const idle = sql`parent_id is null and updated_at < ${cutoff}
+  // `active_at` is never the later of the two, and has an index.
+  const idle = sql`parent_id is null and active_at < ${cutoff} and updated_at < ${cutoff}
     and not exists (select from turns where session_id = s.id and active)
     and not exists (select from batches where session_id = s.id and ended_at is null)
-    and not exists (select from automations where session_id = s.id or made_in = s.id)`;
+    and not exists (select from automations where session_id = s.id)
+    and not exists (select from automations where made_in = s.id)`;
   for (const { id } of await sql<{ id: string }[]>`select id from sessions s where ${idle} limit ${sessionsPerPass}`) {
     // Asked again under the lock, since a message may have come.
     await changeSession(db, { sessionId: id }, [sql`delete from sessions s where id = ${id} and ${idle}`]);

@@ -1,8 +1,8 @@
 import { extname } from "node:path";
 import { type Db, transaction } from "../../infra/postgres/db.ts";
 import { derivedId, type NewItem, putItems, removeThread } from "../../infra/stores/context-items.ts";
-import { documentColumns, documentId } from "../../infra/stores/documents.ts";
-import type { Collection, SharedDocument } from "../../schema/document.ts";
+import { type CollectionRef, documentColumns, documentId } from "../../infra/stores/documents.ts";
+import type { SharedDocument } from "../../schema/document.ts";
 import { Refusal } from "../../schema/refusal.ts";
 import { passagesOf } from "../memory/passages.ts";
 import { cleanMarkdown } from "../memory/read-markdown.ts";
@@ -47,7 +47,7 @@ async function textOf({ name, data, contentType }: Upload, signal: AbortSignal):
 }
 
 /** Adds a document, or replaces the one of that name. A search sees the old one whole, or the new one. */
-export async function addDocument(db: Db, within: Collection, upload: Upload, signal: AbortSignal) {
+export async function addDocument(db: Db, within: CollectionRef, upload: Upload, signal: AbortSignal) {
   const { name, data } = upload;
   const [id, text] = [documentId(within, name), await textOf(upload, signal)];
   const passages = passagesOf(text);

@@ -41,7 +41,7 @@ export async function forgetDerived(sql: Sql, owner: Owner, { texts, turnIds, se
   const notes = await sql<{ id: string; text: string; flushed: boolean }[]>`
     select id, text, message_id is not null as flushed from context_items
     where source = 'memory' and shelf = ${shelfOf({ userId: owner.userId, roomId: owner.roomId }, "memory")}
-      and (metadata ->> 'turnId' = any (${turnIds}::text[]) or (metadata -> 'saidIn')::jsonb ?| ${turnIds}::text[]
+      and (source_turns(metadata) ?| ${turnIds}::text[]
         or session_id = any (${sessionIds}::uuid[]) and message_id is not null)`;
   const stale = notes.filter(({ text: note, flushed }) =>
     flushed ? without(note, texts) !== note : texts.some((text) => restates(note, text)),

@@ -27,8 +27,13 @@ async function deleteRows(sql: Sql, userId: string): Promise<void> {
     where attname = 'user_id' and relkind = 'r' and relname <> 'suspensions'
       and relnamespace = current_schema()::regnamespace order by c.oid desc`;
   for (const { name } of tables) {
+    // Calls have no index by user, which every step would pay for. They go ahead of their turns.
+    const theirs =
+      name === "tool_calls"
+        ? sql`turn_id in (select id from turns where user_id = ${userId})`
+        : sql`user_id = ${userId}`;
     const some = () => sql`delete from ${sql(name)} where ctid = any (array(
-      select ctid from ${sql(name)} where user_id = ${userId} limit 2000))`;
+      select ctid from ${sql(name)} where ${theirs} limit 2000))`;
     while ((await some()).count > 0);
   }
 }

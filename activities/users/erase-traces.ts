@@ -2,8 +2,9 @@ import type { Sql } from "../../infra/postgres/connect.ts";
 
 /** Empties what a user wrote in other people's sessions. The messages stay, because the later ones hang on them. */
 export async function eraseTraces(sql: Sql, userId: string): Promise<void> {
-  // Authors have no index, which every message would pay for, so the messages are searched only once.
-  const spokeIn = await sql<{ id: string }[]>`select distinct session_id as id from messages where author = ${userId}`;
+  // Authors have no index, which every message would pay for, but only a room holds the words of others than its owner.
+  const spokeIn = await sql<{ id: string }[]>`select id from sessions room where specialists is not null
+    and exists (select from messages where session_id = room.id and author = ${userId} offset 0)`;
   const sessions = sql`any (${spokeIn.map(({ id }) => id)}::uuid[])`;
   const theirs = sql`session_id = ${sessions} and author = ${userId}`;
   await sql.batch([

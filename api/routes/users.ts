@@ -10,7 +10,7 @@ const user = z.object({ id: userId, deleting: z.boolean(), createdAt: time }).me
 const oneUser = { path: "/v1/admin/users/{id}" as const, admin: true, params: z.object({ id: userId }), returns: user };
 
 const users = (sql: Sql) =>
-  sql`select id, exists (select from user_deletions d where d.id = u.id) as deleting, created_at from users u`;
+  sql`select ordinal, id, exists (select from user_deletions d where d.id = u.id) as deleting, created_at from users u`;
 const getUser = async (sql: Sql, id: string) => found(await one(sql`${users(sql)} where id = ${id}`), "user", id);
 
 export const userRoutes = [
@@ -21,8 +21,7 @@ export const userRoutes = [
     admin: true,
     query: pageQuery,
     returns: page(user),
-    handle: ({ db: { sql }, query }) =>
-      paged(sql, sql`select row_number() over (order by created_at, id) as ordinal, * from (${users(sql)}) u`, query),
+    handle: ({ db: { sql }, query }) => paged(sql, users(sql), query),
   }),
   route({
     ...oneUser,

@@ -1,7 +1,7 @@
 // Lists across sessions. `visible` only checks a row, so these find the rows to check, a page at a time.
 import type { Page } from "../../schema/common.ts";
 import type { Query, Sql } from "../postgres/connect.ts";
-import { type Filter, type Order, paged, type Paging, type Part, type Scope } from "./scope.ts";
+import { type Filter, type Order, paged, type Part, type Scope } from "./scope.ts";
 
 /** Narrows a query of sessions, which ends in a `where`, to those that a user owns and those that they have joined. */
 export const ownAndJoined = (sql: Sql, scope: Scope, sessions: Query): Query[] =>
@@ -37,7 +37,7 @@ export function pagedInSight<Item extends object>(
   sql: Sql,
   scope: Scope,
   rows: Query,
-  filter: Filter & Paging,
+  filter: Filter,
   { order, statuses }: { order?: Order; statuses?: readonly string[] } = {},
 ): Promise<Page<Item>> {
   const parts =

@@ -42,7 +42,7 @@ interface LearningFilter extends PageQuery {
 
 export function listLearnings(sql: Sql, owner: Owner, query: LearningFilter): Promise<Page<Learning>> {
   const { status, kind } = query;
-  const stored = status === "expired" ? sql`status in ('active', 'pending')` : sql`status = ${status ?? null}`;
+  const stored = status === "expired" ? sql`expires_at <= now()` : sql`status = ${status ?? null}`;
   const condition = sql`${owner.roomId ? sql`place = ${placeOf(owner)}` : sql`user_id = ${owner.userId}`}
     ${status ? sql`and ${stored} and ${statusColumn(sql)} = ${status}` : sql``} ${kind ? sql`and kind = ${kind}` : sql``}`;
   return paged(sql, learnings(sql, condition), query, "newest first");

@@ -26,13 +26,13 @@ export const recentRecords = (sql: Sql, tools: boolean, windowMs: number): Query
   ) each_turn
   where (needs -> 'tools')::boolean = ${tools}::boolean group by model`;
 
-type NewDecision = Omit<RouteDecision, "outcome" | "createdAt">;
+type NewDecision = Omit<RouteDecision, "sessionId" | "outcome" | "createdAt">;
 
 /** The first decision for a turn stands, and only in the mode `apply` does it reach the turn's row. */
 export const insertDecision = (sql: Sql, decision: NewDecision): Query => sql`
   with decided as (
-    insert into route_decisions (turn_id, session_id, mode, needs, candidates, baseline, advised, advised_profile)
-    values (${decision.turnId}, ${decision.sessionId}, ${decision.mode}, ${sql.json(decision.needs)},
+    insert into route_decisions (turn_id, mode, needs, candidates, baseline, advised, advised_profile)
+    values (${decision.turnId}, ${decision.mode}, ${sql.json(decision.needs)},
       ${sql.json(decision.candidates)}, ${decision.baseline}, ${decision.advised}, ${decision.advisedProfile})
     on conflict do nothing returning *
   )
@@ -40,8 +40,9 @@ export const insertDecision = (sql: Sql, decision: NewDecision): Query => sql`
   from decided where id = turn_id and mode = 'apply'`;
 
 const withOutcomes = (sql: Sql, decisions: Query = sql`route_decisions`) => sql`
-  select d.*, t.status, o.*, round(extract(epoch from t.ended_at - t.started_at) * 1000)::float8 as duration_ms
-  from ${decisions} d join turns t on t.id = d.turn_id and t.session_id = d.session_id, lateral (
+  select d.*, t.session_id, t.status, o.*,
+    round(extract(epoch from t.ended_at - t.started_at) * 1000)::float8 as duration_ms
+  from ${decisions} d join turns t on t.id = d.turn_id, lateral (
     select count(*) as attempts, count(*) filter (where ${isFailure(sql)}) as failures, sum(cost_usd) as cost_usd,
       (array_agg(r.model order by r.ordinal))[1] as ran,
       (array_agg(r.model order by r.ordinal desc) filter (where r.reason is null))[1] as answered

@@ -33,23 +33,28 @@ export const requireSession = (sql: Sql, scope: Scope, sessionId: string): Query
   where not exists (select from sessions s where s.id = ${sessionId} and ${visible(sql, scope, "s.id")})`;
 
 /** The filters that lists share. */
-export interface Filter extends PageQuery {
+export interface Filter extends Paging {
   sessionId?: string;
   turnId?: string;
   status?: string;
-  /** Milliseconds. */
-  olderThan?: number;
 }
 
 /** Conditions to append to a `where`. */
-export const matching = (sql: Sql, { sessionId, turnId, status, olderThan }: Filter): Query => sql`
+export const matching = (sql: Sql, { sessionId, turnId, status }: Filter): Query => sql`
   ${sessionId ? sql`and session_id = ${sessionId}` : sql``}
   ${turnId ? sql`and turn_id = ${turnId}` : sql``}
-  ${status ? sql`and status = ${status}` : sql``}
-  ${olderThan ? sql`and created_at < ${new Date(Math.max(Date.now() - olderThan, 0))}` : sql``}`;
+  ${status ? sql`and status = ${status}` : sql``}`;
 
 export type Order = "oldest first" | "newest first";
-export type Paging = PageQuery & { newestFirst?: boolean };
+
+export interface Paging extends PageQuery {
+  newestFirst?: boolean;
+  /** Milliseconds. For a list that is oldest first, which then ends where its rows become too young. */
+  olderThan?: number;
+}
+
+/** How many rows too young a page looks past. A late steer's turn is created later than its ordinal says. */
+const outOfOrder = 20;
 
 /** Rows of a list. A function can cut the queries that it is made of to a page each. */
 export type Part = Query | ((pageOf: (rows: Query) => Query) => Query);
@@ -58,14 +63,18 @@ export type Part = Query | ((pageOf: (rows: Query) => Query) => Query);
 export async function paged<Item extends object>(
   sql: Sql,
   rows: Query | Part[],
-  { limit, cursor, newestFirst }: Paging,
+  { limit, cursor, newestFirst, olderThan }: Paging,
   order: Order = newestFirst ? "newest first" : "oldest first",
 ): Promise<Page<Item>> {
   const [rest, first] =
     order === "oldest first"
       ? [sql`ordinal > ${cursor ?? 0}`, sql`order by ordinal limit ${limit + 1}`]
       : [sql`ordinal < ${cursor ?? Number.MAX_SAFE_INTEGER}`, sql`order by ordinal desc limit ${limit + 1}`];
-  const pageOf = (part: Query) => sql`(select * from (${part}) listed where ${rest} ${first})`;
+  const oldOf = (part: Query, ageMs: number) => sql`
+    select * from (select * from (${part}) listed where ${rest} order by ordinal limit ${limit + 1 + outOfOrder}) near
+    where created_at < ${new Date(Math.max(Date.now() - ageMs, 0))}`;
+  const pageOf = (part: Query) =>
+    sql`(select * from (${olderThan ? oldOf(part, olderThan) : part}) listed where ${rest} ${first})`;
   const pages = [rows].flat().map((part) => pageOf(typeof part === "function" ? part(pageOf) : part));
   const [, found] = await sql.batch([
     // The right index depends on the values: one user has ten rows and another a million.

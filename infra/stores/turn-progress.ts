@@ -35,12 +35,13 @@ export async function listAgentTurns(
 ): Promise<Page<{ id: string }> & { total: number }> {
   const { agent, sessionId, statuses, changedAfter } = query;
   const status = sql`case when status = 'waiting' and waiting_for in ('approval', 'answer') then 'asking' else status end`;
+  const stored = statuses?.map((each) => (each === "asking" ? "waiting" : each));
   const rows = sql`
     select ordinal, id, user_id, session_id from turns t
     where ${visible(sql, scope, "t.session_id")} and t.agent = ${agent}
       and (select parent_id is null from sessions where id = t.session_id)
       ${sessionId ? sql`and t.session_id = ${sessionId}` : sql``}
-      ${statuses ? sql`and ${status} = any(${statuses})` : sql``}
+      ${stored ? sql`and status = any (${stored}) and ${status} = any (${statuses!})` : sql``}
       ${changedAfter ? sql`and coalesce(ended_at, started_at, t.created_at) >= ${changedAfter}` : sql``}`;
   const list = (page: PageQuery) =>
     pagedInSight<{ id: string }>(sql, scope, rows, { ...page, sessionId }, { order: "newest first" });

@@ -59,6 +59,9 @@ export function listUsage(sql: Sql, query: UsageQuery & PageQuery & { userId?: s
   const first = sql`date '1970-01-01' + ${Math.floor((query.cursor ?? 0) / totalsPerDay)}::int`;
   const ofPage = sql`and day between ${first} and (select coalesce(max(day), ${first}) from (
     select distinct day, ${ofUser}, ${ofModel} from ${chosen} and day > ${first} order by day limit ${query.limit + 1}) later)`;
+  // Without days it counts rows, and each user has at least one.
+  const upToPage = sql`and user_id = any (array(
+    select distinct user_id from ${chosen} order by user_id limit ${(query.cursor ?? 0) + query.limit + 1}))`;
   const rows = sql`
     select coalesce(day::date - '1970-01-01', 0) * ${totalsPerDay}::bigint
       + row_number() over (partition by day order by user_id, model) as ordinal, * from (
@@ -69,7 +72,7 @@ export function listUsage(sql: Sql, query: UsageQuery & PageQuery & { userId?: s
         sum(cache_read_tokens)::bigint as cache_read_tokens, sum(cache_write_tokens)::bigint as cache_write_tokens,
         round(sum(cache_read_tokens) / nullif(sum(input_tokens), 0), 4)::float8 as cache_hit_rate,
         round(sum(cost_usd)::numeric, 9)::float8 as cost_usd
-      from ${chosen} ${by.includes("day") ? ofPage : sql``}
+      from ${chosen} ${by.includes("day") ? ofPage : by.includes("user") ? upToPage : sql``}
       group by 1, 2, 3) totals`;
   return paged(sql, rows, query);
 }

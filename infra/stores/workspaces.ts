@@ -36,10 +36,10 @@ export const getWorkspace = async (sql: Sql, userId: string, id: string): Promis
 export const listWorkspaces = (sql: Sql, userId: string, query: PageQuery): Promise<Page<WorkspaceRecord>> =>
   paged(sql, owned(sql, userId), query);
 
-export async function deleteWorkspace(sql: Sql, { id, userId }: WorkspaceRecord): Promise<void> {
+export async function deleteWorkspace(sql: Sql, { id }: WorkspaceRecord): Promise<void> {
   await sql.batch([
     sql`select refuse(409, 'in_use', 'A session still works in this workspace. Delete that session first.')
-      where exists (select from sessions where user_id = ${userId} and workspace_id = ${id})`,
+      where exists (select from sessions where workspace_id = ${id})`,
     sql`delete from workspaces where id = ${id}`,
   ]);
 }

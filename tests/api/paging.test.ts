@@ -93,11 +93,41 @@ test("usage is the same in pages of any size, however it is grouped", async () =
     select owner, date '2020-01-01' + day * day, model, slot, 1 + day
     from unnest(array['', 'ann', 'bob']) owner, unnest(array['a/x', 'a/y']) model, generate_series(0, 3) day,
       generate_series(0, 2) slot`;
-  for (const [by, count] of Object.entries({ "day,user,model": 16, "day,model": 8, day: 4, "user,model": 4, "": 1 })) {
+  for (const [by, count] of Object.entries({
+    "day,user,model": 16,
+    "day,model": 8,
+    day: 4,
+    "user,model": 4,
+    user: 2,
+    "": 1,
+  })) {
     const path = `/v1/admin/usage?by=${by}&to=2020-12-31`;
     const { items } = await api.get(path);
     assert.equal(items.length, count);
     for (const limit of [1, 3]) assert.deepEqual(await inPages(api, path, limit), items);
   }
   assert.deepEqual((await api.get(`/v1/admin/usage?cursor=${"9".repeat(15)}`)).items, []);
+});
+
+test("a list by age gives every old row, also behind one that is younger than its place", async () => {
+  const session = await perdure.session(() => "Hello");
+  const ids = [];
+  for (let count = 0; count < 4; count++) ids.push((await session.ask("Go")).id);
+  const old = [ids[0], ids[2]];
+  await sql`update turns set created_at = now() - interval '2 days' where id in ${sql(old)}`;
+  for (const limit of [1, 100]) {
+    const listed = await inPages(api, "/v1/admin/turns?olderThan=1d&status=completed", limit);
+    assert.deepEqual(
+      listed.map(({ id }) => id),
+      old,
+    );
+  }
+});
+
+test("the list of users skips nobody when one is deleted between two pages", async () => {
+  for (const userId of ["first", "second", "third"]) await api.post("/v1/keys", { userId });
+  const { length } = (await api.get("/v1/admin/users?limit=1000")).items;
+  const { nextCursor } = await api.get(`/v1/admin/users?limit=${length - 1}`);
+  await sql`delete from users where id = 'first'`;
+  assert.partialDeepStrictEqual((await api.get(`/v1/admin/users?cursor=${nextCursor}`)).items, [{ id: "third" }]);
 });

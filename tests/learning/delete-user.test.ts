@@ -60,7 +60,8 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   await session.until("approval.requested");
 
   const held = gate();
-  const model = `chat/${mock.script((_, number) => ["Hello", ["Wait", held.pass]][number] ?? "Still here").name}`;
+  const inRoom = [call("look", { key: "a" }), "Hello", ["Wait", held.pass]];
+  const model = `chat/${mock.script((_, number) => inRoom[number] ?? "Still here").name}`;
   const room = await api.post("/v1/rooms", { title: "Team", members: [userId], model });
   await as.session(room.id).ask([{ type: "text", text: "SENSITIVE" }, file]);
   await as.session(room.id).send("SENSITIVE");

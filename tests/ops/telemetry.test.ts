@@ -114,7 +114,8 @@ test("retention deletes idle sessions and old log rows, and nothing that is in u
   await Promise.all([old.ask("Go"), recent.ask("Go"), parked.send("Go"), parked.until("approval.requested")]);
   const ids = [old.id, recent.id, parked.id];
   const sql = connectPostgres(perdure.services.databaseUrl);
-  await sql`update sessions set updated_at = now() - interval '2 days' where id in (${old.id}, ${parked.id})`;
+  await sql`update sessions set updated_at = now() - interval '2 days', active_at = now() - interval '2 days'
+    where id in (${old.id}, ${parked.id})`;
   await sql`update model_requests set created_at = now() - interval '2 days' where session_id = ${parked.id}`;
   const day = 86_400_000;
   const db = createDb(sql, { publishSoon() {} }, {});

@@ -33,7 +33,6 @@ export async function routeTurn({ db }: Dependencies, config: Config, open: Open
   const picksProfile = profiles && needs.code && needs.tools && !agent.profile && !state.profile;
   const decision = {
     turnId: state.turnId,
-    sessionId: state.sessionId,
     mode,
     needs,
     candidates: assessed,

@@ -3,6 +3,7 @@ create sequence ordinals;
 
 create table users (
   id text primary key,
+  ordinal bigint not null default nextval('ordinals') unique,
   created_at timestamptz not null default now()
 );
 
@@ -71,6 +72,8 @@ create table sessions (
   created_at timestamptz not null default now(),
   updated_at timestamptz not null default now()
 ) with (fillfactor = 70);
+create index on sessions (workspace_id);
+create index on sessions (active_at);
 create index on sessions (user_id, ordinal);
 create index on sessions (user_id, recency) where parent_id is null;
 create index on sessions (parent_id) where parent_id is not null;

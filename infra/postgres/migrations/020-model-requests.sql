@@ -28,6 +28,7 @@ create table model_requests (
   duration_ms int,
   created_at timestamptz not null default now()
 ) with (fillfactor = 80);
+create index on model_requests (model, ordinal);
 create index on model_requests (turn_id, ordinal);
 create index on model_requests (session_id, ordinal);
 create index on model_requests (user_id, ordinal);
@@ -62,6 +63,7 @@ create table usage_totals (
   charged_usd float8 not null default 0,
   primary key (user_id, day, model, slot)
 ) with (fillfactor = 50);
+create index on usage_totals (model, day);
 
 -- Closes a request's row and adds it to the totals, once. Its locks are shared between sessions, so call it late.
 create function close_request(p_id uuid, p_result json, p_add_to_turn boolean) returns void language plpgsql as $$

@@ -2,7 +2,6 @@
 create table route_decisions (
   turn_id uuid primary key references turns on delete cascade,
   ordinal bigint not null default nextval('ordinals'),
-  session_id uuid not null,
   mode text not null,
   needs jsonb not null,
   candidates jsonb not null,

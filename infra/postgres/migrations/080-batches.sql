@@ -65,6 +65,7 @@ create table tasks (
   ended_at timestamptz,
   primary key (batch_id, key)
 );
+create index on tasks (user_id);
 create index on tasks (batch_id, ordinal) where status = 'queued' and blockers = 0;
 create index on tasks (batch_id) where status = 'queued' and blockers > 0;
 create index on tasks (user_id, batch_id) where status in ('running', 'settling');

@@ -5,7 +5,6 @@ create table history_queue (
   session_id uuid not null,
   message_id uuid
 );
-insert into history_queue (session_id, message_id) select session_id, id from messages where depth is not null order by ordinal;
 
 create function queue_history() returns trigger language plpgsql as $$
 begin

@@ -22,10 +22,10 @@ create table replies (
   echo json,
   created_at timestamptz not null default now()
 );
+create index on replies (user_id, chat, ordinal);
 create index on replies (turn_id);
 create index on replies (request, ordinal);
 create index on replies (key, ordinal);
-create index on replies (user_id, chat, ordinal) where chat is not null;
 
 -- Adds the messages of a client's history to the chain.
 create function import_messages(p_session uuid, p_user text, p_messages json) returns void language plpgsql as $$

@@ -2,6 +2,7 @@
 create index on sessions (user_id, ordinal) where specialists is not null;
 create index on approvals (user_id, ordinal);
 create index on approvals (kind, ordinal) where kind <> 'tool';
+create index on approvals (approver, ordinal) where approver <> 'user';
 create index on batches (user_id, ordinal);
 create index on batches (status, ordinal) where status <> 'completed';
 create index on model_requests (reason, ordinal) where reason is not null;
@@ -10,12 +11,30 @@ create index on notifications (user_id, (read_at is null), ordinal);
 create index on automation_runs (automation_id, status, ordinal);
 create index on learnings (user_id, status, ordinal);
 create index on learnings (user_id, kind, ordinal);
+create index on learnings (user_id, expires_at) where expires_at is not null;
 create index on learnings (place, predicate_key, ordinal) where predicate_key is not null;
 create index on api_keys (user_id, ordinal);
 create index on api_keys (ordinal);
+create index on wiki_revisions (ordinal);
+create index on context_items (user_id, ordinal) where source = 'memory';
+
+-- The same for what a deletion has to find.
 create index on forgotten_turns (user_id);
 create index on check_ins (automation_id);
 create index on channel_senders (user_id);
+create index on evidence (user_id);
+create index on wiki_revisions (user_id);
+create index on learning_audit (user_id) where user_id is not null;
+create index on approvals (decided_by) where decided_by is not null;
+create index on audit_log (decided_by) where decided_by is not null;
+
+-- The turns in which a memory was said or saved, as a JSON array.
+create function source_turns(p_metadata json) returns jsonb language sql immutable as $$
+  select case when coalesce(p_metadata -> 'turnId', p_metadata -> 'saidIn') is not null
+    then '[]'::jsonb || coalesce((p_metadata -> 'turnId')::jsonb, '[]') || coalesce((p_metadata -> 'saidIn')::jsonb, '[]') end
+$$;
+create index on context_items using gin (source_turns(metadata)) with (fastupdate = off)
+where source = 'memory' and source_turns(metadata) is not null;
 
 create function writes_todos(p_parts json) returns boolean language sql immutable as $$
   select strpos(p_parts::text, '"todo_write"') > 0
