@@ -12,7 +12,7 @@ test("a client that leaves while its key is looked up leaves nothing behind", as
   const sql = async () => (await lookup.pass(), [{ userId: "a" }]);
   const config = { current: { cors: { origins: [] }, limits: { requestsPerMinute: 10 } } };
   const app = createApp({ db: { sql }, config }, "admin", stopping.signal);
-  let answered, closed;
+  let answered: Response | Promise<Response>, closed: Promise<unknown>;
   const serve = (request, env) => ((closed = once(env.outgoing, "close")), (answered = app.fetch(request, env)));
   const { url, close } = await listen(createServer(getRequestListener(serve)));
   t.after(close);
