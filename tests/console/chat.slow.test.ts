@@ -8,7 +8,7 @@ import { call, refuses, thinks, toolOutputs, userTexts } from "../support/mock/s
 import { startPerdure } from "../support/perdure.ts";
 import { eventually, gate, never } from "../support/wait.ts";
 
-const config = { agents: { reviewer: { description: "Finds faults" } } };
+const config = { agents: { reviewer: { description: "Finds faults", maxPermissionMode: "explore" } } };
 const perdure = await startPerdure({ config });
 after(perdure.close);
 const { api, mock } = perdure;
@@ -144,6 +144,16 @@ test("a tool turn shows its reasoning, diff, file and timeline, and can be found
   await page.check();
 });
 
+test("a new chat starts with an agent that allows less than the usual mode", async () => {
+  await using page = await browser.open();
+  mock.script(() => "No faults", "default");
+  await button(page, /^Agent/).click();
+  await page.getByRole("menuitemradio", { name: /^reviewer/ }).click();
+  await say(page, "Review it");
+  await button(page, "Permission mode: Explore").waitFor();
+  await shows(page, "No faults");
+});
+
 test("a queued message steers when sent now, and stop ends the turn", async () => {
   await using page = await chat([
     ["Going north", never],
@@ -186,10 +196,11 @@ test("a failed turn says why, and is tried again with its attachment", async () 
 test("on a phone, an approval is edited and allowed, a question answered, and a wait says until when", async () => {
   const question = call("ask_user", { question: "Tell them?", choices: ["Yes", "No"] });
   const limited = refuses(429, "Slow down", { "retry-after": "600" });
-  await using page = await chat([call("refund", { key: "\u202Eall" }), question, limited], phone);
+  await using page = await chat([call("refund", { key: "\u202Eall", "\u202Dnote": 1 }), question, limited], phone);
   await box(page).fill("Refund it");
   await button(page, "Send").click();
   await page.getByRole("form", { name: "Allow refund?" }).getByText("u202eall").waitFor();
+  await shows(page, "u202dnote");
   await page.check();
   await button(page, "Edit").click();
   await page.getByLabel("Input, as JSON").fill('{ "key": "half" }');

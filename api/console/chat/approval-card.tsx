@@ -6,6 +6,7 @@ import { visibleText } from "../../../schema/visible-text.ts";
 import type { Approval, BodyOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useAction, useMe } from "../data/queries.ts";
+import { visibleJson } from "../text/code.tsx";
 import { Button } from "../ui/button.tsx";
 import { dateTime } from "../ui/format.ts";
 import { InputView, type ToolInput } from "./tool-views.tsx";
@@ -71,12 +72,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
         </div>
       </div>
       {editing ? (
-        <textarea
-          name="input"
-          aria-label="Input, as JSON"
-          spellcheck={false}
-          defaultValue={JSON.stringify(input, null, 2)}
-        />
+        <textarea name="input" aria-label="Input, as JSON" spellcheck={false} defaultValue={visibleJson(input)} />
       ) : (
         !asked && <InputView name={name} input={unmasked(input)} />
       )}
@@ -103,7 +99,6 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
           {blocked ? "Waiting for an admin" : "Waiting"} until {dateTime(expiresAt)}
         </small>
         <div class="row">
-          {" "}
           {kind === "tool" && !blocked && (
             <Button kind="quiet" icon={Pencil} aria-pressed={editing} onClick={() => setEditing(!editing)}>
               Edit
@@ -115,7 +110,7 @@ export function ApprovalCard({ approval }: { approval: Approval }) {
           <Button type="submit" value="allow" kind="primary" disabled={busy || blocked}>
             {yes}
           </Button>
-        </div>{" "}
+        </div>
       </div>
     </form>
   );

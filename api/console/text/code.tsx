@@ -1,6 +1,7 @@
 import "./text.css";
 import { signal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
+import { visibleText } from "../../../schema/visible-text.ts";
 import { CopyButton } from "../ui/button.tsx";
 
 const highlighter = signal<typeof import("./highlight.tsx")>();
@@ -42,6 +43,9 @@ export function Code({ text, language, title = language || "text", compact }: Pr
   );
 }
 
+/** The same JSON value, with characters that hide or reorder text as escapes. */
+export const visibleJson = (value: unknown): string => visibleText(JSON.stringify(value, null, 2));
+
 export const Json = ({ value, title }: { value: unknown; title?: string }) => (
-  <Code compact language="json" title={title} text={JSON.stringify(value, null, 2)} />
+  <Code compact language="json" title={title} text={visibleJson(value)} />
 );
