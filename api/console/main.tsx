@@ -1,4 +1,3 @@
-import "./ui/theme.css";
 import "./ui/ui.css";
 import { QueryClientProvider } from "@tanstack/preact-query";
 import { render } from "preact";

@@ -6,5 +6,3 @@ export const lastDays = (amount: number): string[] =>
 
 export const dayName = (day: string): string =>
   new Date(day).toLocaleDateString(undefined, { month: "short", day: "numeric", timeZone: "UTC" });
-
-export const percent = (share: number | null): string => (share === null ? "–" : `${Math.round(share * 100)}%`);

@@ -7,11 +7,11 @@ import { useList } from "../data/queries.ts";
 import { Chart } from "../ui/chart.tsx";
 import { Section } from "../ui/entries.tsx";
 import { Select } from "../ui/form.tsx";
-import { cost, count } from "../ui/format.ts";
+import { cost, count, percent } from "../ui/format.ts";
 import { Facts, Page } from "../ui/page.tsx";
 import { Empty, Listed } from "../ui/states.tsx";
 import { type Column, figure, Table } from "../ui/table.tsx";
-import { dayName, lastDays, percent } from "./days.ts";
+import { dayName, lastDays } from "./days.ts";
 
 type Total = ItemOf<"/v1/admin/usage">;
 

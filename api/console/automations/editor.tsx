@@ -3,9 +3,9 @@ import { useLocation } from "wouter-preact";
 import type { BodyOf, ItemOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useGet } from "../data/queries.ts";
-import { Dialog, Field } from "../ui/dialog.tsx";
+import { Dialog } from "../ui/dialog.tsx";
 import { Fold } from "../ui/fold.tsx";
-import { Form, named, Select } from "../ui/form.tsx";
+import { Field, Form, named, Select } from "../ui/form.tsx";
 import { scheduleOf, timingOf } from "./schedule.ts";
 import { TimingFields } from "./timing-fields.tsx";
 

@@ -1,5 +1,4 @@
-import { Field } from "../ui/dialog.tsx";
-import { named, Select } from "../ui/form.tsx";
+import { Field, named, Select } from "../ui/form.tsx";
 import { repeats, type Timing, weekdays } from "./schedule.ts";
 
 const zones = ["UTC", ...Intl.supportedValuesOf("timeZone")];

@@ -1,8 +1,8 @@
 import { ArrowUp, ListChecks, Paperclip, Square } from "lucide-preact";
-import { useRef } from "preact/hooks";
 import type { Session } from "../../client/index.ts";
 import { useAction } from "../data/queries.ts";
 import { IconButton } from "../ui/button.tsx";
+import { useFilePicker } from "../ui/file-picker.tsx";
 import { attach, Attached, type Attachment } from "./attachments.tsx";
 import type { Command } from "./completions.ts";
 import { DropTarget } from "./drop-target.tsx";
@@ -23,7 +23,6 @@ interface Props extends SettingsProps {
 
 export function Composer({ session, commands = [], onSend, onStop, ...choices }: Props) {
   const text = unsent(session?.id);
-  const picker = useRef<HTMLInputElement>(null);
   const attached = unsentFiles(session?.id);
   const add = useAction(async (files: File[]) => {
     for (const file of files) {
@@ -31,6 +30,7 @@ export function Composer({ session, commands = [], onSend, onStop, ...choices }:
       attached.value = [...attached.value, attachment];
     }
   });
+  const picker = useFilePicker(add.run);
   // The field is free for the next message at once, and gets this one back if it is refused.
   const send = useAction(async ({ words, files, mode }: { words: string; files: Attachment[]; mode: Mode }) => {
     const content: Content = [
@@ -87,14 +87,8 @@ export function Composer({ session, commands = [], onSend, onStop, ...choices }:
         onEscape={onStop}
       />
       <div class="tools">
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ currentTarget: input }) => (add.run([...input.files!]), (input.value = ""))}
-        />
-        <IconButton label="Attach files" icon={Paperclip} busy={add.busy} onClick={() => picker.current!.click()} />
+        {picker.field}
+        <IconButton label="Attach files" icon={Paperclip} busy={add.busy} onClick={picker.open} />
         <ModeMenu {...choices} />
         <AgentMenu {...choices} />
         <span class="grow" />

@@ -1,4 +1,4 @@
-import { Activity, Brain, CircleAlert, GitBranch, Inbox, RotateCw, Undo2 } from "lucide-preact";
+import { Activity, Brain, GitBranch, Inbox, RotateCw, Undo2 } from "lucide-preact";
 import { memo } from "preact/compat";
 import { Link } from "wouter-preact";
 import type { Message } from "../../client/index.ts";
@@ -6,6 +6,7 @@ import { useMe } from "../data/queries.ts";
 import { Markdown } from "../text/markdown.tsx";
 import { CopyButton, IconButton } from "../ui/button.tsx";
 import { Fold } from "../ui/fold.tsx";
+import { Problem } from "../ui/status.tsx";
 import { StoredFile } from "../ui/stored-file.tsx";
 import { useConversation } from "./conversation.ts";
 import { useRetry, useRewind } from "./rewind.tsx";
@@ -133,11 +134,7 @@ export const ExchangeView = memo(
           ),
         )}
         {turn?.status === "cancelled" && <p class="muted">Stopped.</p>}
-        {turn?.status === "failed" && (
-          <p class="notice tone-bad">
-            <CircleAlert /> {turn.error?.message}
-          </p>
-        )}
+        {turn?.status === "failed" && <Problem>{turn.error?.message}</Problem>}
         {over && (turnId || messages[0]!.role === "assistant") && (
           <Actions turnId={turnId} messages={messages} turn={turn} last={last} />
         )}

@@ -1,6 +1,6 @@
 import { useQuery } from "@tanstack/preact-query";
 import { ArrowLeft, Download, File, Folder, FolderOpen, Trash, Upload, X } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { ItemOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { download, readText, useObjectUrl } from "../data/files.ts";
@@ -8,6 +8,7 @@ import { useAction, useList } from "../data/queries.ts";
 import { Code } from "../text/code.tsx";
 import { IconButton } from "../ui/button.tsx";
 import { ask } from "../ui/dialog.tsx";
+import { useFilePicker } from "../ui/file-picker.tsx";
 import { bytes } from "../ui/format.ts";
 import { Empty, Listed, Loaded } from "../ui/states.tsx";
 
@@ -51,7 +52,6 @@ function Preview({ id, file: { path, size, modifiedAt } }: { id: string; file: E
 export default function Files({ workspaceId: id, onClose }: { workspaceId: string; onClose: () => void }) {
   const [folders, setFolders] = useState<string[]>([]);
   const [opened, setOpened] = useState<string>();
-  const picker = useRef<HTMLInputElement>(null);
   const [params, folder] = [{ id }, folders.at(-1) ?? "."];
   const entries = useList("/v1/workspaces/{id}/files", { params, query: { path: folder } });
   const file = entries.data?.find(({ path }) => path === opened);
@@ -63,6 +63,7 @@ export default function Files({ workspaceId: id, onClose }: { workspaceId: strin
       await api.request("put", route, { params, query: { path: `${folder}/${body.name}` }, body });
     }
   });
+  const picker = useFilePicker(upload.run);
   const save = useAction(async (path: string) => download(await fetchFile(id, path), nameOf(path)));
   const remove = useAction(async (path: string) => {
     if (await ask({ title: `Delete ${path}?`, action: "Delete", danger: true }))
@@ -92,13 +93,7 @@ export default function Files({ workspaceId: id, onClose }: { workspaceId: strin
           />
         )}
         <h2 class="clip grow">{file?.path ?? folders.at(-1) ?? "Files"}</h2>
-        <input
-          ref={picker}
-          type="file"
-          multiple
-          hidden
-          onChange={({ currentTarget: input }) => (upload.run([...input.files!]), (input.value = ""))}
-        />
+        {picker.field}
         <div class="row">
           {file ? (
             <>
@@ -106,7 +101,7 @@ export default function Files({ workspaceId: id, onClose }: { workspaceId: strin
               <IconButton label="Delete the file" icon={Trash} onClick={() => remove.run(file.path)} />
             </>
           ) : (
-            <IconButton label="Upload files" icon={Upload} busy={upload.busy} onClick={() => picker.current!.click()} />
+            <IconButton label="Upload files" icon={Upload} busy={upload.busy} onClick={picker.open} />
           )}
           <IconButton label="Close the files" icon={X} onClick={onClose} />
         </div>

@@ -4,7 +4,8 @@ import type { Session } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { download } from "../data/files.ts";
 import { queries, useAction } from "../data/queries.ts";
-import { ask, Field } from "../ui/dialog.tsx";
+import { ask } from "../ui/dialog.tsx";
+import { Field } from "../ui/form.tsx";
 import { Menu } from "../ui/menu.tsx";
 
 export const titleOf = ({ title }: { title: string | null }): string => title || "Untitled chat";

@@ -1,7 +1,8 @@
 import { Bot, ChevronDown, Eye, ListChecks, ShieldCheck, Zap } from "lucide-preact";
 import type { Session } from "../../client/index.ts";
 import { useGet } from "../data/queries.ts";
-import { ask, Field } from "../ui/dialog.tsx";
+import { ask } from "../ui/dialog.tsx";
+import { Field } from "../ui/form.tsx";
 import { words } from "../ui/format.ts";
 import { Menu } from "../ui/menu.tsx";
 

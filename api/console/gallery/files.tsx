@@ -1,19 +1,16 @@
-import { Images, Search, SearchX } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { Images, SearchX } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { useList } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
+import { SearchField, useSettled } from "../ui/search-field.tsx";
 import { Empty, Listed } from "../ui/states.tsx";
 import { Frame } from "./frame.tsx";
 import { Tile } from "./tile.tsx";
 
 export function Files() {
   const [typed, setTyped] = useState("");
-  const [q, setQ] = useState("");
+  const q = useSettled(typed);
   const [chosen, setChosen] = useState<string>();
-  useEffect(() => {
-    const timer = setTimeout(() => setQ(typed.trim()), 200);
-    return () => clearTimeout(timer);
-  }, [typed]);
   const tags = useList("/v1/media-tags", { query: { limit: 20 } }).data ?? [];
   const tag = tags.find((each) => each.tag === chosen)?.tag;
   const files = useList("/v1/media", { query: { q, tag, limit: 24 } }, { every: 5000 });
@@ -28,17 +25,12 @@ export function Files() {
   return (
     <Frame>
       <div class="stack tight">
-        <label class="search-field">
-          <Search />
-          <input
-            type="search"
-            aria-label="Search the gallery"
-            placeholder="Search names, prompts and tags"
-            maxLength={200}
-            value={typed}
-            onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-          />
-        </label>
+        <SearchField
+          label="Search the gallery"
+          placeholder="Search names, prompts and tags"
+          maxLength={200}
+          onType={setTyped}
+        />
         {tags.length > 0 && (
           <div class="row wrap gallery-tags" role="group" aria-label="Tags">
             {tags.map(({ tag: name, count }) => (

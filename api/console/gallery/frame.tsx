@@ -1,10 +1,11 @@
 import { Sparkles, Upload } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { api } from "../data/api.ts";
 import { useAction } from "../data/queries.ts";
 import { Button } from "../ui/button.tsx";
+import { useFilePicker } from "../ui/file-picker.tsx";
 import { Page, Tabs } from "../ui/page.tsx";
 import { Generate } from "./generate.tsx";
 
@@ -12,22 +13,15 @@ import { Generate } from "./generate.tsx";
 export function Frame({ children }: { children: ComponentChildren }) {
   const [, navigate] = useLocation();
   const [generating, setGenerating] = useState(false);
-  const picker = useRef<HTMLInputElement>(null);
   const upload = useAction(async (files: File[]) => {
     for (const file of files) await api.request("put", "/v1/media", { query: { name: file.name }, body: file });
     navigate("/gallery");
   });
+  const picker = useFilePicker(upload.run, "image/png,image/jpeg,image/gif,image/webp,video/mp4,video/webm");
   const actions = (
     <>
-      <input
-        ref={picker}
-        type="file"
-        hidden
-        multiple
-        accept="image/png,image/jpeg,image/gif,image/webp,video/mp4,video/webm"
-        onChange={({ currentTarget: input }) => (upload.run([...input.files!]), (input.value = ""))}
-      />
-      <Button icon={Upload} busy={upload.busy} onClick={() => picker.current!.click()}>
+      {picker.field}
+      <Button icon={Upload} busy={upload.busy} onClick={picker.open}>
         Import
       </Button>
       <Button kind="primary" icon={Sparkles} onClick={() => setGenerating(true)}>

@@ -1,10 +1,10 @@
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useLocation } from "wouter-preact";
 import { api } from "../data/api.ts";
-import { useAction, useGet } from "../data/queries.ts";
-import { Button } from "../ui/button.tsx";
-import { Dialog, Field } from "../ui/dialog.tsx";
-import { plural, words } from "../ui/format.ts";
+import { useGet } from "../data/queries.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { Field, Form, Select, worded } from "../ui/form.tsx";
+import { plural } from "../ui/format.ts";
 import { Loaded } from "../ui/states.tsx";
 import { type GalleryFile, splitTags } from "./content.ts";
 
@@ -16,62 +16,43 @@ interface Props {
   onClose: () => void;
 }
 
-function Form({ kinds, reference, onClose }: Props & { kinds: Kind[] }) {
+function Order({ kinds, reference, onClose }: Props & { kinds: Kind[] }) {
   const [, navigate] = useLocation();
   const [kind, setKind] = useState(kinds[0]!);
+  const [shape, setShape] = useState("automatic");
   const [text, setText] = useState("");
   const box = useRef<HTMLTextAreaElement>(null);
   useEffect(() => box.current!.focus(), []);
   const prompts = text.split("\n").filter((line) => line.trim());
-  const start = useAction(async (form: FormData) => {
-    const shape = shapes[kind].find((each) => each === form.get("shape"));
-    const items = prompts.map((prompt) => ({ prompt, shape, references: reference && [reference.id] }));
-    const { id } = await api.post("/v1/media-jobs", {
-      body: { kind, items, tags: splitTags(form.get("tags") as string) },
-    });
-    onClose();
+  async function start({ tags = "" }) {
+    const chosen = shapes[kind].find((each) => each === shape);
+    const items = prompts.map((prompt) => ({ prompt, shape: chosen, references: reference && [reference.id] }));
+    const { id } = await api.post("/v1/media-jobs", { body: { kind, items, tags: splitTags(tags) } });
     navigate(`/gallery/jobs/${id}`);
-  });
+  }
   return (
-    <form class="stack" onSubmit={(event) => (event.preventDefault(), start.run(new FormData(event.currentTarget)))}>
+    <Form action={`Make ${plural(prompts.length || 1, kind)}`} save={start} onClose={onClose}>
       <Field label="Prompts" hint={`Each line makes one ${kind}.`}>
         <textarea
-          class="prompts"
+          class="tall"
+          required
           ref={box}
           value={text}
           onInput={({ currentTarget }) => setText(currentTarget.value)}
         />
       </Field>
-      <div class="halves">
+      <div class="columns" style={{ "--column": "8rem" }}>
         <Field label="Kind">
-          <select value={kind} onChange={({ currentTarget }) => setKind(currentTarget.value as Kind)}>
-            {kinds.map((each) => (
-              <option key={each} value={each}>
-                {words(each)}
-              </option>
-            ))}
-          </select>
+          <Select options={worded(kinds)} value={kind} onChange={(to) => (setKind(to), setShape("automatic"))} />
         </Field>
         <Field label="Shape">
-          <select name="shape">
-            {["automatic", ...shapes[kind]].map((each) => (
-              <option key={each} value={each}>
-                {words(each)}
-              </option>
-            ))}
-          </select>
+          <Select options={worded<string>(["automatic", ...shapes[kind]])} value={shape} onChange={setShape} />
         </Field>
       </div>
       <Field label="Tags" hint="Separated by commas">
         <input name="tags" />
       </Field>
-      <div class="row end">
-        <Button onClick={onClose}>Cancel</Button>
-        <Button type="submit" kind="primary" busy={start.busy} disabled={prompts.length === 0}>
-          Make {plural(prompts.length || 1, kind)}
-        </Button>
-      </div>
-    </form>
+    </Form>
   );
 }
 
@@ -80,7 +61,7 @@ export const Generate = (props: Props) => (
     <Loaded query={useGet("/v1/media-models")}>
       {(models) => {
         const kinds = (["image", "video"] as const).filter((kind) => models[kind]);
-        if (kinds.length > 0) return <Form kinds={kinds} {...props} />;
+        if (kinds.length > 0) return <Order kinds={kinds} {...props} />;
         return (
           <p class="muted">
             No model makes images yet. Start Perdure with <code>GEMINI_API_KEY</code> or <code>OPENAI_API_KEY</code>{" "}

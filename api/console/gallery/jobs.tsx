@@ -1,5 +1,6 @@
 import { Layers, Trash2 } from "lucide-preact";
 import { Link, useLocation } from "wouter-preact";
+import type { ItemOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useAction, useList } from "../data/queries.ts";
 import { IconButton } from "../ui/button.tsx";
@@ -7,9 +8,25 @@ import { cost } from "../ui/format.ts";
 import { Facts, Page } from "../ui/page.tsx";
 import { Empty, Listed, Loaded } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
+import { type Column, figure, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 import { Frame } from "./frame.tsx";
 import { Items, Progress, progressOf, useJob } from "./job.tsx";
+
+const columns: Column<ItemOf<"/v1/media-jobs">>[] = [
+  {
+    title: "Prompt",
+    show: ({ id, title }) => (
+      <Link class="clip" href={`/gallery/jobs/${id}`}>
+        {title}
+      </Link>
+    ),
+  },
+  { title: "Status", show: ({ status }) => <Status of={status} /> },
+  { title: "Made", class: figure, show: progressOf },
+  { title: "Cost", class: figure, show: ({ costUsd }) => cost(costUsd) },
+  { title: "Started", class: `${figure} muted`, show: ({ createdAt }) => <Time at={createdAt} /> },
+];
 
 const none = (
   <Empty icon={Layers} title="No jobs yet">
@@ -20,40 +37,7 @@ const none = (
 export const JobList = () => (
   <Frame>
     <Listed query={useList("/v1/media-jobs", { query: { limit: 50 } }, { every: 3000 })} empty={none}>
-      {(jobs) => (
-        <div class="table">
-          <table>
-            <thead>
-              <tr>
-                <th>Prompt</th>
-                <th>Status</th>
-                <th class="number wide-only">Made</th>
-                <th class="number wide-only">Cost</th>
-                <th class="number wide-only">Started</th>
-              </tr>
-            </thead>
-            <tbody>
-              {jobs.map((job) => (
-                <tr key={job.id}>
-                  <td class="main">
-                    <Link class="clip" href={`/gallery/jobs/${job.id}`}>
-                      {job.title}
-                    </Link>
-                  </td>
-                  <td>
-                    <Status of={job.status} />
-                  </td>
-                  <td class="number wide-only">{progressOf(job)}</td>
-                  <td class="number wide-only">{cost(job.costUsd)}</td>
-                  <td class="number wide-only muted">
-                    <Time at={job.createdAt} />
-                  </td>
-                </tr>
-              ))}
-            </tbody>
-          </table>
-        </div>
-      )}
+      {(jobs) => <Table items={jobs} columns={columns} />}
     </Listed>
   </Frame>
 );

@@ -1,5 +1,6 @@
 import { Check, ListChecks, Sparkles, Undo2 } from "lucide-preact";
 import { useState } from "preact/hooks";
+import { visibleText } from "../../../schema/visible-text.ts";
 import type { ItemOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useAction, useGet, useList } from "../data/queries.ts";
@@ -13,7 +14,6 @@ import { Time } from "../ui/time.tsx";
 import { toast } from "../ui/toast.tsx";
 import { Frame } from "./frame.tsx";
 import { AddButton, ItemActions } from "./item-actions.tsx";
-import { visibleText } from "../../../schema/visible-text.ts";
 
 type Learning = ItemOf<"/v1/learnings">;
 

@@ -1,11 +1,12 @@
 import { Brain, Search } from "lucide-preact";
-import { useEffect, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import type { ItemOf } from "../../client/index.ts";
 import { api } from "../data/api.ts";
 import { useGet, useList } from "../data/queries.ts";
 import { Entries, Entry } from "../ui/entries.tsx";
 import { dateTime } from "../ui/format.ts";
+import { SearchField, useSettled } from "../ui/search-field.tsx";
 import { Empty, Listed, Loaded } from "../ui/states.tsx";
 import { Time } from "../ui/time.tsx";
 import { Frame } from "./frame.tsx";
@@ -60,11 +61,7 @@ function Found({ q }: { q: string }) {
 export function Memories() {
   const memories = useList("/v1/memories", { query: { limit: 50 } });
   const [typed, setTyped] = useState("");
-  const [q, setQ] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setQ(typed.trim()), 200);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const q = useSettled(typed);
   const add = (text: string) => api.post("/v1/memories", { body: { items: [{ text }] } });
   const empty = (
     <Empty icon={Brain} title="Nothing saved yet">
@@ -73,16 +70,12 @@ export function Memories() {
   );
   return (
     <Frame actions={<AddButton title="Save a memory" save={add} />}>
-      <label class="search-field">
-        <Search />
-        <input
-          type="search"
-          aria-label="Search memory"
-          placeholder="Search saved, learned and wiki"
-          maxLength={4000}
-          onInput={({ currentTarget }) => setTyped(currentTarget.value)}
-        />
-      </label>
+      <SearchField
+        label="Search memory"
+        placeholder="Search saved, learned and wiki"
+        maxLength={4000}
+        onType={setTyped}
+      />
       {q ? (
         <Found q={q} />
       ) : (

@@ -1,4 +1,4 @@
-import { CircleAlert, RotateCw, CircleStop } from "lucide-preact";
+import { RotateCw, CircleStop } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
 import { batchTitle, progressOf } from "../chat/batch-card.tsx";
@@ -9,7 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { dateTime, elapsed } from "../ui/format.ts";
 import { Facts, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { Status } from "../ui/status.tsx";
+import { Problem, Status } from "../ui/status.tsx";
 import { type Task, TaskGraph } from "./graph.tsx";
 import { RunLinks } from "./run-links.tsx";
 
@@ -20,7 +20,6 @@ const TaskDetails = ({ task }: { task: Task }) => (
       <Status of={task.status} />
       <span class="grow" />
       <div class="row">
-        {" "}
         {task.turnId && (
           <Link class="button plain" href={`/runs/turns/${task.turnId}`}>
             Timeline
@@ -31,15 +30,11 @@ const TaskDetails = ({ task }: { task: Task }) => (
             Conversation
           </Link>
         )}
-      </div>{" "}
+      </div>
     </div>
     <p class="muted verbatim">{task.prompt}</p>
     {task.dependsOn.length > 0 && <small>After {task.dependsOn.join(", ")}</small>}
-    {task.error && (
-      <p class="notice tone-bad">
-        <CircleAlert /> {task.error.message}
-      </p>
-    )}
+    {task.error && <Problem>{task.error.message}</Problem>}
     {task.text && <Markdown text={task.text} />}
   </section>
 );

@@ -1,11 +1,12 @@
 import { Activity, Workflow } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { Link } from "wouter-preact";
-import type { ItemOf, Turn } from "../../client/index.ts";
+import type { ItemOf } from "../../client/index.ts";
 import { batchTitle, progressOf } from "../chat/batch-card.tsx";
 import { titleOf } from "../chat/session-menu.tsx";
 import { useList } from "../data/queries.ts";
-import { cost, count, elapsed, words } from "../ui/format.ts";
+import { Select, worded } from "../ui/form.tsx";
+import { cost, count, elapsed } from "../ui/format.ts";
 import { Page, Tabs } from "../ui/page.tsx";
 import { Empty, Listed } from "../ui/states.tsx";
 import { Status } from "../ui/status.tsx";
@@ -13,7 +14,7 @@ import { type Column, figure, Table } from "../ui/table.tsx";
 import { Time } from "../ui/time.tsx";
 
 const links = { "/runs": "Turns", "/runs/batches": "Batches" };
-const statuses = ["running", "waiting", "queued", "completed", "failed", "cancelled"];
+const statuses = { "": "Any status", ...worded(["running", "waiting", "queued", "completed", "failed", "cancelled"]) };
 
 const turnColumns: Column<ItemOf<"/v1/turns">>[] = [
   {
@@ -39,8 +40,8 @@ const turnColumns: Column<ItemOf<"/v1/turns">>[] = [
 ];
 
 export function TurnList() {
-  const [status, setStatus] = useState<Turn["status"]>();
-  const turns = useList("/v1/turns", { query: { status, limit: 50 } }, { every: 2000 });
+  const [status, setStatus] = useState<keyof typeof statuses>("");
+  const turns = useList("/v1/turns", { query: { status: status || undefined, limit: 50 } }, { every: 2000 });
   const empty = (
     <Empty icon={Activity} title={status ? `No ${status} turns` : "No runs yet"}>
       <p>Each message starts a turn. Its model calls, tools and waits appear here.</p>
@@ -50,17 +51,7 @@ export function TurnList() {
     <Page title="Runs">
       <div class="row between">
         <Tabs links={links} />
-        <select
-          aria-label="Status"
-          onChange={({ currentTarget }) => setStatus((currentTarget.value || undefined) as typeof status)}
-        >
-          <option value="">Any status</option>
-          {statuses.map((each) => (
-            <option key={each} value={each}>
-              {words(each)}
-            </option>
-          ))}
-        </select>
+        <Select aria-label="Status" options={statuses} value={status} onChange={setStatus} />
       </div>
       <Listed query={turns} empty={empty}>
         {(items) => <Table items={items} columns={turnColumns} />}

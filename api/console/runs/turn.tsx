@@ -1,5 +1,5 @@
 import { useQuery } from "@tanstack/preact-query";
-import { CircleAlert, CircleStop } from "lucide-preact";
+import { CircleStop } from "lucide-preact";
 import { BatchCard } from "../chat/batch-card.tsx";
 import { Wait } from "../chat/live.tsx";
 import { api } from "../data/api.ts";
@@ -9,7 +9,7 @@ import { Button } from "../ui/button.tsx";
 import { cost, count, dateTime, elapsed } from "../ui/format.ts";
 import { Facts, Page } from "../ui/page.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { Status } from "../ui/status.tsx";
+import { Problem, Status } from "../ui/status.tsx";
 import { RunLinks } from "./run-links.tsx";
 import { Spans, spansOf } from "./spans.tsx";
 
@@ -62,11 +62,7 @@ export function TurnPage({ id }: { id: string }) {
                 }}
               />
               <Wait turn={turn} />
-              {turn.error && (
-                <p class="notice tone-bad">
-                  <CircleAlert /> {turn.error.message}
-                </p>
-              )}
+              {turn.error && <Problem>{turn.error.message}</Problem>}
               <section class="stack tight">
                 <h2>Timeline</h2>
                 <Spans spans={spansOf(parts)} />

@@ -4,15 +4,12 @@ import { Link, useLocation } from "wouter-preact";
 import { titleOf } from "../chat/session-menu.tsx";
 import { useGet } from "../data/queries.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { useSettled } from "../ui/search-field.tsx";
 import { Empty, Failure, Loading } from "../ui/states.tsx";
 
 /** Chats whose title has the words, then those whose messages match. */
 function useHits(typed: string) {
-  const [q, setQ] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setQ(typed), 150);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const q = useSettled(typed);
   const sessions = useGet("/v1/sessions", { query: { q, limit: 10, order: "active" } });
   const passages = useGet("/v1/history/search", { query: { q, limit: 20 } }, { enabled: q !== "" });
   const titled = (sessions.data?.items ?? []).map(({ id, title }) => ({ sessionId: id, title, text: "" }));

@@ -1,9 +1,9 @@
 import { useMutation } from "@tanstack/preact-query";
-import { CircleAlert } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import { signIn } from "../data/api.ts";
 import { Button } from "../ui/button.tsx";
-import { Field } from "../ui/dialog.tsx";
+import { Field } from "../ui/form.tsx";
+import { Problem } from "../ui/status.tsx";
 
 const codeInAddress = () => new URLSearchParams(location.hash.slice(1)).get("code");
 
@@ -38,11 +38,7 @@ export function SignIn({ failure }: { failure?: string }) {
         <p class="muted">
           Open the link that Perdure printed when it started. <code>perdure console</code> prints a new one.
         </p>
-        {message && (
-          <p class="notice tone-bad" role="alert">
-            <CircleAlert /> {message}
-          </p>
-        )}
+        {message && <Problem alert>{message}</Problem>}
         <Field label="Or paste an API key">
           <input
             type="password"

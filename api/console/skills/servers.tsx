@@ -1,4 +1,4 @@
-import { CircleAlert, Plug } from "lucide-preact";
+import { Plug } from "lucide-preact";
 import type { ItemOf } from "../../client/index.ts";
 import { useList } from "../data/queries.ts";
 import { Code } from "../text/code.tsx";
@@ -6,7 +6,7 @@ import { About, Entries, Entry } from "../ui/entries.tsx";
 import { Fold } from "../ui/fold.tsx";
 import { plural, words } from "../ui/format.ts";
 import { Empty, Listed } from "../ui/states.tsx";
-import { Badge, Status } from "../ui/status.tsx";
+import { Badge, Problem, Status } from "../ui/status.tsx";
 import { Time } from "../ui/time.tsx";
 
 const example = `export default {
@@ -32,11 +32,7 @@ const Server = ({ name, type, trusted, status, error, checkedAt, tools }: ItemOf
         ),
       ]}
     />
-    {error && (
-      <p class="notice tone-bad">
-        <CircleAlert /> {error}
-      </p>
-    )}
+    {error && <Problem>{error}</Problem>}
     {tools.length > 0 && (
       <Fold summary={plural(tools.length, "tool")}>
         <Entries>

@@ -86,7 +86,7 @@ export function Chart({ title, kind, labels, series, stacked, format = plain }: 
         onKeyDown={({ key }) => /^Arrow(Left|Right)$/.test(key) && point((at ?? 0) + (key === "ArrowLeft" ? -1 : 1))}
       >
         <svg viewBox="0 0 100 100" preserveAspectRatio="none" aria-hidden>
-          {at !== undefined && <rect class="pointed" x={x(at - 0.5)} width={100 / labels.length} height={100} />}
+          {at !== undefined && <rect x={x(at - 0.5)} width={100 / labels.length} height={100} />}
           {ticks.map((tick) => (
             <line key={tick} x2={100} y1={y(tick)} y2={y(tick)} />
           ))}

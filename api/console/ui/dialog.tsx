@@ -30,14 +30,6 @@ export function Dialog({ title, wide, onClose, children }: DialogProps) {
   );
 }
 
-export const Field = (props: { label: string; hint?: string; children: ComponentChildren }) => (
-  <label class="field">
-    <span>{props.label}</span>
-    {props.children}
-    {props.hint && <small>{props.hint}</small>}
-  </label>
-);
-
 interface Request {
   title: string;
   text?: string;

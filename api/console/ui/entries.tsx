@@ -1,4 +1,3 @@
-import "./lists.css";
 import { Link } from "wouter-preact";
 import type { ComponentChildren } from "preact";
 
@@ -36,11 +35,10 @@ export const ChatLink = ({ sessionId }: { sessionId: string }) => (
   </Link>
 );
 
-export const Section = (props: { title: string; actions?: ComponentChildren; children: ComponentChildren }) => (
+export const Section = (props: { title: string; children: ComponentChildren }) => (
   <section class="stack tight">
-    <div class="row between section-head">
+    <div class="row section-head">
       <h2 class="clip">{props.title}</h2>
-      <div class="row">{props.actions}</div>
     </div>
     {props.children}
   </section>

@@ -1,9 +1,9 @@
-import "./lists.css";
-import { CircleAlert } from "lucide-preact";
 import type { ComponentChildren, ComponentProps } from "preact";
 import { useState } from "preact/hooks";
 import { useAction } from "../data/queries.ts";
 import { Button } from "./button.tsx";
+import { words } from "./format.ts";
+import { Problem } from "./status.tsx";
 
 interface FormProps {
   /** The words on the button that saves. */
@@ -30,11 +30,7 @@ export function Form({ action, save, onClose, children }: FormProps) {
       }}
     >
       {children}
-      {failure && (
-        <p class="notice tone-bad" role="alert">
-          <CircleAlert /> {failure.message}
-        </p>
-      )}
+      {failure && <Problem alert>{failure.message}</Problem>}
       <div class="row end">
         <Button onClick={onClose}>Cancel</Button>
         <Button type="submit" kind="primary" busy={busy}>
@@ -45,7 +41,15 @@ export function Form({ action, save, onClose, children }: FormProps) {
   );
 }
 
-type SelectProps<Value extends string> = Pick<ComponentProps<"select">, "name" | "aria-label"> & {
+export const Field = (props: { label: string; hint?: string; children: ComponentChildren }) => (
+  <label class="field">
+    <span>{props.label}</span>
+    {props.children}
+    {props.hint && <small>{props.hint}</small>}
+  </label>
+);
+
+type SelectProps<Value extends string> = Pick<ComponentProps<"select">, "aria-label"> & {
   /** Titles by value. */
   options: Record<Value, string>;
   value: NoInfer<Value>;
@@ -61,6 +65,10 @@ export const Select = <Value extends string>({ options, onChange, ...rest }: Sel
     ))}
   </select>
 );
+
+/** Options whose titles are their codes in words. */
+export const worded = <Code extends string>(codes: readonly Code[]) =>
+  Object.fromEntries(codes.map((code) => [code, words(code)])) as Record<Code, string>;
 
 /** Options whose titles are their values. */
 export const named = (values: string[]): Record<string, string> =>

@@ -5,6 +5,8 @@ export const count = number({ notation: "compact", maximumFractionDigits: 1 });
 export const cost = (usd: number | null): string =>
   usd === null ? "–" : number({ style: "currency", currency: "USD", maximumFractionDigits: usd < 1 ? 4 : 2 })(usd);
 
+export const percent = (share: number | null): string => (share === null ? "–" : `${Math.round(share * 100)}%`);
+
 export const bytes = (size: number): string =>
   size < 1000 ? `${size} B` : size < 1e6 ? `${Math.round(size / 1000)} KB` : `${(size / 1e6).toFixed(1)} MB`;
 

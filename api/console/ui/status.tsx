@@ -1,3 +1,4 @@
+import { CircleAlert } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { words } from "./format.ts";
 
@@ -23,4 +24,11 @@ export const Status = ({ of }: { of: string }) => (
     <i class="dot" />
     {of === "ok" ? "Done" : words(of)}
   </Badge>
+);
+
+/** With `alert`, a screen reader says it at once. */
+export const Problem = ({ alert, children }: { alert?: boolean; children: ComponentChildren }) => (
+  <p class="notice tone-bad" role={alert ? "alert" : undefined}>
+    <CircleAlert /> {children}
+  </p>
 );

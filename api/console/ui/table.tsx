@@ -1,4 +1,3 @@
-import "./lists.css";
 import type { ComponentChildren } from "preact";
 
 export interface Column<Item> {
