@@ -64,6 +64,7 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   const model = `chat/${mock.script((_, number) => inRoom[number] ?? "Still here").name}`;
   const room = await api.post("/v1/rooms", { title: "Team", members: [userId], model });
   await as.session(room.id).ask([{ type: "text", text: "SENSITIVE" }, file]);
+  await api.post(`/v1/sessions/${room.id}/fork`, {});
   await as.session(room.id).send("SENSITIVE");
   await held.reached;
   const working = gate();
