@@ -99,7 +99,7 @@ export const stream: Provider = async function* (settings, request, transport) {
     if (counts) usage = toUsage(counts);
     vendorReason = choice.finish_reason || vendorReason;
     if (!choice.delta) continue;
-    yield* deltaEvents(choice.delta);
+    for (const event of deltaEvents(choice.delta)) yield event;
     for (const piece of choice.delta.reasoning_details ?? []) addToDetails(details, piece);
     for (const piece of choice.delta.tool_calls ?? []) addToCalls(calls, piece);
   }

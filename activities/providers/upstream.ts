@@ -1,6 +1,8 @@
+import { addAbortListener } from "node:events";
 import { ResponseTap } from "./errors/response-tap.ts";
 import { ModelError } from "./failure.ts";
 import type { Transport } from "./provider.ts";
+import type { Send } from "./send.ts";
 
 export interface Deadlines {
   /** The longest silence. A call that does not stream has none. */
@@ -19,15 +21,18 @@ const lingerMs = 250;
 /** One call to a provider: the transport for its SDK, its deadlines, and the reason when it fails. */
 export class Upstream implements Transport, Disposable {
   readonly signal: AbortSignal;
-  readonly #send: typeof fetch;
+  readonly #send: Send;
   readonly #stop = new AbortController();
+  readonly #follow: Disposable;
   readonly #tap = new ResponseTap();
   readonly #idle: NodeJS.Timeout | undefined;
   readonly #total: NodeJS.Timeout;
 
-  constructor(signal: AbortSignal, { idleMs, totalMs }: Deadlines, send = fetch) {
+  constructor(signal: AbortSignal, { idleMs, totalMs }: Deadlines, send: Send = fetch) {
     this.#send = send;
-    this.signal = AbortSignal.any([signal, this.#stop.signal]);
+    // Not AbortSignal.any, whose state is slow to read, and this one's is read for every delta.
+    this.signal = this.#stop.signal;
+    this.#follow = addAbortListener(signal, () => this.#stop.abort(signal.reason));
     const expire = (message: string, futile: boolean) => () =>
       this.#stop.abort(new ModelError("timeout", message, { futile }));
     this.#idle = idleMs ? setTimeout(expire(`Nothing came for ${idleMs} ms.`, false), idleMs) : undefined;
@@ -35,22 +40,25 @@ export class Upstream implements Transport, Disposable {
   }
 
   readonly fetch: typeof fetch = async (input, init) => {
-    const signal = init?.signal ? AbortSignal.any([init.signal, this.signal]) : this.signal;
-    const response = await this.#send(input, { ...init, signal });
+    const hangUp = new AbortController();
+    const signal = AbortSignal.any([hangUp.signal, init?.signal ?? this.signal, this.signal]);
+    const { status, headers, body } = await this.#send(input, { ...init, signal });
     this.#idle?.refresh();
+    const isStream = !headers.get("content-type")?.includes("application/json");
+    const watched = body && this.#watched(body, isStream, () => hangUp.abort());
+    const response = new Response(watched, { status, headers });
     this.#tap.open(response);
-    const isStream = !response.headers.get("content-type")?.includes("application/json");
-    return new Response(response.body && this.#watched(response.body, isStream), response);
+    return response;
   };
 
   readonly tail = (): string => this.#tap.tail();
 
   /** The SDKs hide keep-alives, so the deadline is refreshed by raw bytes. */
-  #watched(body: ReadableStream<Uint8Array>, isStream: boolean): ReadableStream<Uint8Array> {
-    const reader = body.getReader();
+  #watched(body: AsyncIterable<Uint8Array>, isStream: boolean, hangUp: () => void): ReadableStream<Uint8Array> {
+    const chunks = body[Symbol.asyncIterator]();
     let [size, line] = [0, 0];
     const pull = async (next: ReadableStreamDefaultController<Uint8Array>) => {
-      const { value: bytes } = await reader.read();
+      const { value: bytes } = await chunks.next();
       if (!bytes) return next.close();
       this.#idle?.refresh();
       next.enqueue(bytes);
@@ -59,15 +67,14 @@ export class Upstream implements Transport, Disposable {
       if (isStream && line > maxLineBytes) this.stopEndless(`a line of ${maxLineBytes} bytes`);
       if (this.#tap.add(bytes)) return;
       next.close();
-      await reader.cancel();
+      hangUp();
     };
     // An SDK stops at the protocol's last event. Waiting for the body's end keeps the connection for the next step.
     const cancel = () => {
-      const giveUp = () => void reader.cancel().catch(() => {});
-      const timer = setTimeout(giveUp, lingerMs).unref();
-      void reader
-        .read()
-        .then(({ done }) => done || giveUp(), giveUp)
+      const timer = setTimeout(hangUp, lingerMs).unref();
+      void chunks
+        .next()
+        .then(({ done }) => done || hangUp(), hangUp)
         .finally(() => clearTimeout(timer));
     };
     return new ReadableStream({ pull, cancel }, { highWaterMark: 0 });
@@ -83,6 +90,7 @@ export class Upstream implements Transport, Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.#follow[Symbol.dispose]();
     clearTimeout(this.#idle);
     clearTimeout(this.#total);
   }
