@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { TurnRef } from "../../schema/workflow.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
 import type { Db } from "../postgres/db.ts";
@@ -33,7 +32,7 @@ interface Queue {
 }
 
 const minGapMs = 30;
-const maxGapMs = 150;
+const maxGapMs = 250;
 
 const append = (sql: Sql, deltas: Delta[]) =>
   sql<{ sessionId: string; writer: string | null }[]>`select * from append_deltas(${json(sql, deltas)})`;
@@ -41,12 +40,16 @@ const append = (sql: Sql, deltas: Delta[]) =>
 /** Commits the deltas of all of a process's streams together. A step's first delta goes at once. */
 export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFenced: () => void) => StepWriter {
   const queues = new Set<Queue>();
-  let pause = new AbortController();
+  /** Those whose first reasoning or first text has just come. They do not wait for the gap to end. */
+  const beginning = new Set<Queue>();
+  let gap: NodeJS.Timeout | undefined;
 
   const flush = coalesce(async () => {
-    const batch = [...queues].flatMap((queue) => (queue.deltas[0] ? [{ queue, delta: queue.deltas[0] }] : []));
+    const isForAll = !gap;
+    const due = [...(isForAll ? queues : beginning.intersection(queues))];
+    beginning.clear();
+    const batch = due.flatMap((queue) => (queue.deltas[0] ? [{ queue, delta: queue.deltas[0] }] : []));
     if (batch.length === 0) return;
-    pause = new AbortController();
     for (const { queue, delta } of batch) queue.sent = delta.number;
     const started = performance.now();
     // After a failure everything stays queued, and so does the delta of a session that was locked.
@@ -61,10 +64,14 @@ export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFe
       } else if (queues.delete(queue)) queue.onFenced();
     }
     // The more streams there are and the busier the database, the more text each row carries.
-    const gap = Math.min(Math.max(minGapMs, batch.length / 2, 3 * (performance.now() - started)), maxGapMs);
-    await sleep(gap, undefined, { signal: batch.length < 16 ? pause.signal : undefined }).catch(() => {});
-    flush();
+    const gapMs = Math.min(Math.max(minGapMs, batch.length / 2, 3 * (performance.now() - started)), maxGapMs);
+    if (isForAll) gap = setTimeout(endGap, gapMs);
   });
+
+  function endGap(): void {
+    gap = undefined;
+    flush();
+  }
 
   return (claim, onFenced) => {
     const queue: Queue = { deltas: [], sent: 0, onFenced };
@@ -77,9 +84,9 @@ export function createDeltaWriter({ sql, wakeups }: Db): (claim: StepClaim, onFe
         const last = queue.deltas.at(-1);
         if (last?.type === type && last.number > queue.sent) last.text += text;
         else queue.deltas.push({ ...claim, number: ++count, type, text });
-        if (!hasText && (type === "text.delta" || queue.sent === 0)) pause.abort("first delta");
+        if (!hasText && (type === "text.delta" || queue.sent === 0)) beginning.add(queue);
         hasText ||= type === "text.delta";
-        flush();
+        if (!gap || beginning.size > 0) flush();
       },
       close() {
         queues.delete(queue);
