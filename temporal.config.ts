@@ -8,12 +8,13 @@ export const callDeadlineMs = 5000;
 /** A frozen worker can swallow a workflow task per poller, and each costs this long. */
 export const workflowTaskTimeout = "2s";
 
-export const heartbeatEveryMs = 1000;
+/** Each costs Temporal a write, and every stream sends them. It leaves 2 s of the timeout for a busy machine. */
+export const heartbeatEveryMs = 3000;
 
 /** Model and tool calls. The workflow does the retrying, and each call keeps its own deadline. */
 export const callOptions = {
   startToCloseTimeout: "25h",
-  heartbeatTimeout: "4s",
+  heartbeatTimeout: "5s",
   retry: { maximumAttempts: 1 },
 } as const;
 
@@ -27,7 +28,7 @@ export const bookkeepingOptions = {
 } as const;
 
 /** One attempt to deliver. Temporal repeats it only when its worker is lost. */
-export const deliveryOptions = { ...bookkeepingOptions, startToCloseTimeout: "10m", heartbeatTimeout: "4s" } as const;
+export const deliveryOptions = { ...bookkeepingOptions, startToCloseTimeout: "10m", heartbeatTimeout: "5s" } as const;
 
 /** One batch of upkeep. What still fails after these attempts comes due again by its row. */
 export const upkeepOptions = { ...callOptions, retry: { maximumAttempts: 3 } } as const;
@@ -40,12 +41,13 @@ export const maxHistoryLength = 1500;
 
 export const workerOptions = {
   // Each stream holds a slot. Past this bound turns queue, instead of making healthy ones miss their heartbeats.
-  maxConcurrentActivityTaskExecutions: 500,
+  maxConcurrentActivityTaskExecutions: 600,
   maxConcurrentLocalActivityExecutions: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
   maxConcurrentWorkflowTaskPolls: 5,
-  maxCachedWorkflows: 600,
-  maxHeartbeatThrottleInterval: "2s",
+  maxCachedWorkflows: 650,
+  // Below `heartbeatEveryMs`, so that none is held back.
+  maxHeartbeatThrottleInterval: "1s",
   stickyQueueScheduleToStartTimeout: "1s",
   // After this, model streams are handed to another worker. Tools are left to finish.
   shutdownGraceTime: "5s",
@@ -78,6 +80,8 @@ export const embeddedServer = {
     // Each partition keeps an order of its own, and one machine needs no more than one.
     "matching.numTaskqueueReadPartitions": 1,
     "matching.numTaskqueueWritePartitions": 1,
+    // The development server would read its search attributes from SQLite again, several times for each start.
+    "system.forceSearchAttributesCacheRefreshOnRead": false,
     // By default no timer fires sooner than a second after it is set.
     "history.timerProcessorMaxTimeShift": "50ms",
   },
