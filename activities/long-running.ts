@@ -9,6 +9,8 @@ export interface Attempt {
   claim: number;
   /** Aborts when the worker shuts down, and not when Temporal merely gives up on the attempt: its claim decides that. */
   shutdown: AbortSignal;
+  /** Set for work that began before Temporal had answered its workflow's start. */
+  starting?: Promise<unknown>;
 }
 
 /** After this, an activity that comes late finds the outcome in the journal. */
@@ -29,19 +31,19 @@ export class LongRunning<Ref extends object, Outcome> {
     return this.#runs.size;
   }
 
-  #join(ref: Ref, claim: number) {
+  #join(ref: Ref, claim: number, starting?: Promise<unknown>) {
     const key = this.#keyOf(ref);
     if (!this.#runs.has(key)) {
       const shutdown = new AbortController();
-      this.#runs.set(key, { shutdown, outcome: this.#work(ref, { claim, shutdown: shutdown.signal }) });
+      this.#runs.set(key, { shutdown, outcome: this.#work(ref, { claim, shutdown: shutdown.signal, starting }) });
     }
     const run = this.#runs.get(key)!;
     return { ...run, forget: () => this.#runs.get(key) === run && this.#runs.delete(key) };
   }
 
   /** Begins the work of an activity that is on its way. Its claim is below that of any activity. Never rejects. */
-  async beginEarly(ref: Ref): Promise<Outcome | undefined> {
-    const { outcome, forget } = this.#join(ref, randomInt(1, 2 ** 31));
+  async beginEarly(ref: Ref, starting?: Promise<unknown>): Promise<Outcome | undefined> {
+    const { outcome, forget } = this.#join(ref, randomInt(1, 2 ** 31), starting);
     return outcome.catch(() => undefined).finally(() => setTimeout(forget, keepUnclaimedMs).unref());
   }
 

@@ -76,8 +76,8 @@ export async function prepareWorker(home: string) {
     });
     const stopped = worker.run();
     const stopBackgroundWork = startBackgroundWork(backend);
-    const plain = { ...backend.link, onStarted: undefined };
-    Object.assign(backend.link, { client, eager: true, onStarted: turns.beginTurn });
+    const plain = { ...backend.link };
+    Object.assign(backend.link, { client, eager: true, onStarting: turns.beginTurn });
 
     return {
       stopped,

@@ -24,7 +24,11 @@ import { routeStep } from "./route-step.ts";
 import { watchTurn } from "./watch-turn.ts";
 
 /** One attempt at one step: takes up waiting input, picks a model, has it answer and commits the result. */
-export async function callModel(deps: Dependencies, ref: StepRef, { claim, shutdown }: Attempt): Promise<StepOutcome> {
+export async function callModel(
+  deps: Dependencies,
+  ref: StepRef,
+  { claim, shutdown, starting }: Attempt,
+): Promise<StepOutcome> {
   const { db } = deps;
   const { sessionId, turnId, step } = ref;
   const attempt = { sessionId, turnId, step, claim, writer: `${turnId}/${step}/${claim}` };
@@ -79,6 +83,8 @@ export async function callModel(deps: Dependencies, ref: StepRef, { claim, shutd
       if (error instanceof ModelError) return error;
       throw error;
     });
+    // Or turns could end faster than Temporal takes their starts, which would then time out unrecorded.
+    await starting;
     const flush = writer.close();
     if (result instanceof ModelError) {
       const queries = (sql: Sql) => [...flush(sql), ...record(sql, result)];

@@ -1,18 +1,25 @@
 import type { CallOutcome, StepOutcome, StepRef, TurnInput, TurnRef } from "../../schema/workflow.ts";
+import { workerOptions } from "../../temporal.config.ts";
 import type { Dependencies } from "../dependencies.ts";
 import { LongRunning } from "../long-running.ts";
 import { runTool } from "../tools/run-tool.ts";
 import { callModel } from "./call-model.ts";
 
-/** With more under way there is no idle time to win back, and Temporal's queue should decide what runs first. */
+/**
+ * With more under way there is no idle time to win back. Early work counts until its activity has come, so this also
+ * bounds how far a turn gets ahead of its history.
+ */
 const mostUnderWay = 8;
+
+/** A first step begins early whenever its activity will find a slot, since a user is waiting for its text. */
+const slots = workerOptions.maxConcurrentActivityTaskExecutions;
 
 const goesOn = (outcome: CallOutcome | undefined) => outcome?.kind === "proceed" && !outcome.batches;
 
 /**
  * The turn's model and tool activities. Where the workflow has no choice about what comes next, that work begins
- * while Temporal is still recording what came before, and its activity then joins it. The work is never more than one
- * step ahead. `isAlone` says that every activity comes to this worker: any other would cut the early work off.
+ * while Temporal is still recording what came before, and its activity then joins it.
+ * `isAlone` says that every activity comes to this worker: any other would cut the early work off.
  */
 export function turnActivities(deps: Dependencies, isAlone: () => boolean) {
   const steps = new LongRunning(
@@ -23,17 +30,17 @@ export function turnActivities(deps: Dependencies, isAlone: () => boolean) {
     ({ callId }: TurnRef & { callId: string }) => callId,
     (ref, attempt) => runTool(deps, ref, attempt),
   );
-  const mayBegin = (more: number) => isAlone() && steps.size + calls.size + more <= mostUnderWay;
+  const mayBegin = (more: number, most = mostUnderWay) => isAlone() && steps.size + calls.size + more <= most;
 
-  async function readAndGoOn({ sessionId, turnId, step }: StepRef, outcome: StepOutcome): Promise<void> {
-    if (outcome.kind !== "finished" || outcome.wait || !outcome.model) return;
+  async function readAndGoOn({ sessionId, turnId, step }: StepRef, outcome: StepOutcome | undefined): Promise<void> {
+    if (outcome?.kind !== "finished" || outcome.wait || !outcome.model) return;
     if (!outcome.calls.every(({ quick }) => quick) || !mayBegin(outcome.calls.length)) return;
     const results = await Promise.all(
       outcome.calls.map(({ callId }) => calls.beginEarly({ sessionId, turnId, callId })),
     );
-    if (results.every(goesOn) && mayBegin(1)) {
-      await steps.beginEarly({ sessionId, turnId, step: step + 1, model: outcome.model });
-    }
+    if (!results.every(goesOn) || !mayBegin(1)) return;
+    const next = { sessionId, turnId, step: step + 1, model: outcome.model };
+    await readAndGoOn(next, await steps.beginEarly(next));
   }
 
   return {
@@ -45,9 +52,9 @@ export function turnActivities(deps: Dependencies, isAlone: () => boolean) {
       },
       runTool: calls.activity,
     },
-    /** For a turn whose workflow has just been started. */
-    beginTurn: ({ sessionId, turnId, model }: TurnInput): void => {
-      if (mayBegin(1)) void steps.beginEarly({ sessionId, turnId, step: 1, model });
+    /** For a turn whose workflow is being started. */
+    beginTurn: ({ sessionId, turnId, model }: TurnInput, starting: Promise<unknown>): void => {
+      if (mayBegin(1, slots)) void steps.beginEarly({ sessionId, turnId, step: 1, model }, starting);
     },
   };
 }

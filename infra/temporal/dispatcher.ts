@@ -29,7 +29,7 @@ export interface TemporalLink {
   client: Client;
   eager: boolean;
   /** Lets the worker begin the first step without waiting for its activity. */
-  onStarted?: (turn: TurnInput) => void;
+  onStarting?: (turn: TurnInput, starting: Promise<unknown>) => void;
 }
 
 export const withDeadline = <T>({ client }: TemporalLink, call: (client: Client) => Promise<T>): Promise<T> =>
@@ -40,6 +40,7 @@ export function createDispatcher(
   taskQueue: string,
   expectedModel: (turn: TurnStart) => string,
 ): Dispatcher {
+  let tookLastStart = true;
   const attempt = (
     turnId: string,
     harmless: new (...args: never) => Error,
@@ -62,17 +63,19 @@ export function createDispatcher(
     start(turn) {
       const { turnId, sessionId, userId, agent } = turn;
       const input = { sessionId, turnId, model: expectedModel(turn) } satisfies TurnInput;
-      return attempt(turnId, WorkflowExecutionAlreadyStartedError, async (client) => {
-        await client.workflow.start("turn", {
+      const starting = attempt(turnId, WorkflowExecutionAlreadyStartedError, (client) =>
+        client.workflow.start("turn", {
           ...startOptions("chat", { session: sessionId, user: userId, agent }),
           workflowId: turnWorkflowId(turnId),
           workflowIdReusePolicy: "REJECT_DUPLICATE",
           taskQueue,
           requestEagerStart: link.eager,
           args: [input],
-        });
-        link.onStarted?.(input);
-      });
+        }),
+      ).then((taken) => (tookLastStart = taken));
+      // While Temporal is down a turn waits for it, so that it has a workflow.
+      if (tookLastStart) link.onStarting?.(input, starting);
+      return starting;
     },
     // A workflow that starts later reads the rows first, and one that has closed needs no waking.
     signal: (turnId, signal, payload) =>

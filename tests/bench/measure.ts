@@ -19,7 +19,7 @@ export async function race(contenders, { warmUps, runs }) {
       const ms = await timed(contender);
       if (run >= 0) times[index].push(ms);
       // What a contender does after it has answered must not count against the next.
-      await sleep(25);
+      await sleep(25 + Math.min(ms / 2, 100));
     }
   }
   return times.map(median);

@@ -71,6 +71,27 @@ test("with Temporal down input is accepted, and a tool that ran through the outa
   assert.deepEqual(userTexts(later.requests[1]), ["a", "b"]);
 });
 
+test("a step that began as Temporal went down gets its workflow afterwards, and later turns wait for theirs", async () => {
+  const held = gate();
+  const early = await perdure.session([["Begun, ", held.pass, "and ended."]]);
+  const later = await perdure.session(["Waited"]);
+  const temporal = pidOf("temporal");
+  process.kill(temporal, "SIGSTOP");
+  const { turnId } = await early.send("Go");
+  await early.until("text.delta");
+  await eventually(() => new RegExp(`${turnId}.*Temporal did not answer`).test(perdure.logs()), "the start to fail");
+  const waiting = await later.send("Go");
+  await sleep(500);
+  assert.equal(later.requests.length, 0);
+  process.kill(temporal, "SIGKILL");
+
+  const workflow = await perdure.workflowOf(turnId);
+  held.open();
+  assert.equal(await workflow.result(), "completed");
+  assert.deepEqual([(await api.ended(turnId)).text, early.requests.length], ["Begun, and ended.", 1]);
+  assert.equal((await api.ended(waiting.turnId)).text, "Waited");
+});
+
 test("with Postgres down the API says 503, and running turns lose nothing", async () => {
   const [stream, tool] = [gate(), gate()];
   mock.onTool("outage", tool.pass);
@@ -114,6 +135,7 @@ test("a terminated workflow fails its turn, running or parked, and the queue mov
     const session = await perdure.session([reply, "Next", "Yes"]);
     const [{ turnId }] = [await session.send("Go"), await session.send("Queued")];
     await session.until(sign);
+    await perdure.workflowOf(turnId);
     perdure.temporalCli("workflow", "terminate", "-w", `turn/${turnId}`);
     assert.partialDeepStrictEqual(await api.ended(turnId), { status: "failed", error: { reason: "workflow_closed" } });
     await assertGoesOn(session, ["failed", "completed"]);

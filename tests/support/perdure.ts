@@ -11,6 +11,7 @@ import { adminKey, apiClient } from "./client.ts";
 import { bareEnvironment, freePort, freePorts, scratchFolder } from "./environment.ts";
 import { startMock } from "./mock/server.ts";
 import { spawnPerdure } from "./process.ts";
+import { eventually } from "./wait.ts";
 
 /** A database and a task queue of this instance's own, on the services that tests/run.ts started. */
 async function sharedServices() {
@@ -112,6 +113,12 @@ export async function startPerdure({
     addWorker: () => cli(["worker"]).ready(),
     addApi: (more) => cli(["api"], { PERDURE_PORT: "0", ...more }).ready(),
     logs: () => processes.map(({ stderr }) => stderr).join(""),
+    /** A turn's first text can come before Temporal has its workflow. */
+    async workflowOf(turnId) {
+      const handle = perdure.temporal.workflow.getHandle(`turn/${turnId}`);
+      await eventually(() => handle.describe(), "the turn's workflow", 30_000);
+      return handle;
+    },
     temporalCli(...args) {
       const command = join(programFolder("temporal"), "temporal");
       const result = spawnSync(command, [...args, "--address", services.temporal.address], {

@@ -202,15 +202,18 @@ test("an operator can steer, queue, interrupt and cancel with the temporal CLI",
   const { session, turnId } = await streaming(["Steered", never], "Interrupted", ["Queued", never], ["Last", never]);
   const signal = (id, name, ...input) =>
     perdure.temporalCli("workflow", "signal", "-w", `turn/${id}`, "--name", name, ...input);
+  await perdure.workflowOf(turnId);
   signal(turnId, "steer", "--input", '{"text":"Steer"}');
   await session.until(({ text }) => text === "Steered");
   signal(turnId, "queue", "--input", '"Queue"');
   signal(turnId, "interrupt", "--input", '"Interrupt"');
   const queued = (await session.until(({ text }) => text === "Queued")).at(-1).turnId;
+  await perdure.workflowOf(queued);
   signal(queued, "cancel");
   await api.ended(queued);
   const last = await session.send("One more");
   await session.until(({ text }) => text === "Last");
+  await perdure.workflowOf(last.turnId);
   perdure.temporalCli("workflow", "cancel", "-w", `turn/${last.turnId}`);
   await api.ended(last.turnId);
 
@@ -241,6 +244,6 @@ test("deleting a session stops its turn and closes its workflow and its streams"
   const stream = await api.send("GET", `/v1/sessions/${session.id}/events`);
   assert.equal((await replica.request("DELETE", `/v1/sessions/${session.id}`)).status, 204);
   await Promise.all([session.requests[0].closed, stream.text()]);
-  assert.equal(await perdure.temporal.workflow.getHandle(`turn/${turnId}`).result(), "cancelled");
+  assert.equal(await (await perdure.workflowOf(turnId)).result(), "cancelled");
   assert.equal((await api.request("GET", `/v1/turns/${turnId}`)).status, 404);
 });

@@ -222,6 +222,8 @@ create function claim_step(p_session uuid, p_turn uuid, p_step int, p_claim bigi
 returns text language plpgsql as $$
 declare
   s steps;
+  -- A claim that was made ahead of its activity is lower, and the workflow's start may yet fail.
+  v_has_workflow boolean := p_claim >= 2 ^ 31;
 begin
   if not exists (select from turns where id = p_turn and active and cancel_requested_at is null) then return null; end if;
   select * into s from steps where turn_id = p_turn and step = p_step;
@@ -229,8 +231,9 @@ begin
   perform fence(coalesce(s.claim, 0) <= p_claim);
 
   update turns set status = 'running', waiting_for = null, until = null, needs_signal = false,
-    check_at = now() + interval '1 minute'
-  where id = p_turn and (status = 'waiting' or needs_signal or check_at < now() + interval '30 seconds');
+    check_at = case when v_has_workflow then now() + interval '1 minute' else least(check_at, now() + interval '1 second') end
+  where id = p_turn
+    and (status = 'waiting' or needs_signal or v_has_workflow and check_at < now() + interval '30 seconds');
   -- Text that was shown before a steer stands before it on the chain, so it becomes a step of its own.
   if s.step is not null and has_steers(p_session) and cut_step(p_session, p_turn) then return null; end if;
 
