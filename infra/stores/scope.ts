@@ -53,7 +53,7 @@ export interface Paging extends PageQuery {
   olderThan?: number;
 }
 
-/** How many rows too young a page looks past. A late steer's turn is created later than its ordinal says. */
+/** How many rows too young a page looks past. Transactions that overlap take their times and ordinals in different orders. */
 const outOfOrder = 20;
 
 /** Rows of a list. A function can cut the queries that it is made of to a page each. */

@@ -103,7 +103,7 @@ test("a steer that a cancelled turn never took up becomes the next turn", async 
   await api.ended(turnId);
   const message = await api.get(`/v1/messages/${messageId}`);
   assert.notEqual(message.turnId, turnId);
-  assert.equal((await api.ended(message.turnId)).text, "Answered");
+  assert.partialDeepStrictEqual(await api.ended(message.turnId), { text: "Answered", createdAt: message.createdAt });
 });
 
 test("an interrupt cancels the active turn, keeps its text, and goes ahead of the queue", async () => {

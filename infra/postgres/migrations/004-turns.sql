@@ -8,10 +8,11 @@ create function queue_turn(
   p_session uuid, p_turn uuid, p_user text, p_message uuid, p_agent text, p_model text, p_urgent boolean
 ) returns void language plpgsql as $$
 begin
-  insert into turns (id, ordinal, session_id, user_id, agent, model, urgent)
-  select p_turn, coalesce((select ordinal from messages where id = p_message), nextval('ordinals')),
-    id, p_user, coalesce(p_agent, agent), p_model, p_urgent
-  from sessions where id = p_session;
+  -- A turn has its message's place and age, also when that was a steer which came too late.
+  insert into turns (id, ordinal, created_at, session_id, user_id, agent, model, urgent)
+  select p_turn, coalesce(m.ordinal, nextval('ordinals')), coalesce(m.created_at, now()),
+    s.id, p_user, coalesce(p_agent, s.agent), p_model, p_urgent
+  from sessions s left join messages m on m.id = p_message where s.id = p_session;
   update sessions set recency = nextval('ordinals'), active_at = now() where id = p_session and parent_id is null;
   perform append_event(p_session, p_turn, 'turn.queued', json_build_object('messageId', p_message));
 end $$;
