@@ -18,15 +18,34 @@ export function createDb(sql: Sql, wakeups: Wakeups, dispatcher: Dispatcher): Db
   return db;
 }
 
+class Interruption extends Error {
+  slowWork!: () => Promise<unknown>;
+}
+
 /** Makes everything that `work` does one transaction, or part of the one that `db` already is. */
 export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Promise<T> {
   if ("savepoint" in db.sql) return work(db);
   const effects: ((db: Db) => void)[] = [];
-  const { result } = await db.sql.begin(async (sql) => ({
-    result: await work({ ...db, sql, afterCommit: (effect) => void effects.push(effect) }),
-  }));
-  for (const effect of effects) db.afterCommit(effect);
-  return result;
+  try {
+    const { result } = await db.sql.begin(async (sql) => ({
+      result: await work({ ...db, sql, afterCommit: (effect) => void effects.push(effect) }),
+    }));
+    for (const effect of effects) db.afterCommit(effect);
+    return result;
+  } catch (error) {
+    if (!(error instanceof Interruption)) throw error;
+    await error.slowWork();
+    return transaction(db, work);
+  }
+}
+
+/**
+ * A transaction holds a connection, and Postgres ends one that idles for 5 s. So one that is open is rolled back, and
+ * begun again after the slow work. The caller must keep that work's result, and not ask for it a second time.
+ */
+export async function outsideTransaction(db: Db, slowWork: () => Promise<unknown>): Promise<void> {
+  if ("savepoint" in db.sql) throw Object.assign(new Interruption(), { slowWork });
+  await slowWork();
 }
 
 interface Change {

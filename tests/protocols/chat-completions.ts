@@ -137,6 +137,26 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     assert.deepEqual([requests[1].files[0].data, linked.hits], [png, 1]);
   });
 
+  test("with an Idempotency-Key, no transaction waits for a download", async () => {
+    const { topic, requests } = script("A dot.");
+    const messages = [
+      user([
+        { type: "text", text: topic },
+        { type: "image_url", image_url: { url: linked.url } },
+      ]),
+    ];
+    const download = gate();
+    linked.beforeAnswer = download.pass;
+    const asked = ask(messages, {}, { headers: { "idempotency-key": "slow-link" }, maxRetries: 0 });
+    await download.reached;
+    linked.beforeAnswer = undefined;
+    const holders = await sql`select from pg_locks join pg_stat_activity using (pid)
+      where datname = current_database() and relation = 'idempotency_keys'::regclass and state = 'idle in transaction'`;
+    assert.equal(holders.count, 0);
+    download.open();
+    assert.deepEqual([(await asked).text, requests[0].files[0].data], ["A dot.", png]);
+  });
+
   test("errors have OpenAI's shape, and name the parameter", async () => {
     const refused = {
       n: 2,

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { transaction } from "../../../infra/postgres/db.ts";
 import { findRepeat, type Reply } from "../../../infra/stores/replies.ts";
 import { checkChoices } from "../../check-choices.ts";
 import type { Call } from "../../route.ts";
 import { confineRequest } from "./confine.ts";
-import { hasLinks, unlessRepeat } from "./repeats.ts";
 import type { ReplyRequest } from "./request.ts";
 import { takeRequest } from "./take-request.ts";
 import { digest, historyKeys, toExchanges } from "./transcript.ts";
@@ -35,8 +35,8 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<Rep
   if (attempt === undefined) return take();
   async function takeOnce() {
     await arriving.get(row.request)?.catch(() => {});
-    // A transaction must not wait for a download, so openTurn looks again once it has the files.
-    return hasLinks(request) ? ((await findRepeat(call.db.sql, row)) ?? take()) : unlessRepeat(call.db, row, take);
+    // The transaction keeps findRepeat's lock until the reply has its row, so only one of a request's attempts acts.
+    return transaction(call.db, async (db) => (await findRepeat(db.sql, row)) ?? take(db));
   }
   const taking = takeOnce();
   arriving.set(row.request, taking);

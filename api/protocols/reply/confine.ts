@@ -4,7 +4,6 @@ import type { Caller } from "../../auth.ts";
 import { notForTokens } from "../../tokens/rules.ts";
 import type { Ask, Reading } from "./follow-reply.ts";
 import type { ReplyRequest } from "./request.ts";
-import { isLink } from "./transcript.ts";
 
 /** Refuses all but messages of the user's own, to the token's agent. */
 export function confineRequest({ token }: Caller, { agent, model, tools, options, entries }: ReplyRequest): void {
@@ -14,7 +13,7 @@ export function confineRequest({ token }: Caller, { agent, model, tools, options
   if (tools) throw notForTokens("tools: This field");
   if (options?.instructions) throw notForTokens("A system message");
   for (const part of entries.flatMap((entry) => (entry.role === "user" ? entry.parts : []))) {
-    if ("url" in part && isLink(part)) throw notForTokens(`${part.field}: A link`);
+    if ("url" in part && !part.url.startsWith("data:")) throw notForTokens(`${part.field}: A link`);
   }
 }
 

@@ -6,7 +6,6 @@ import { settle, type Settlement } from "./carry-on.ts";
 import { importMessages, toMessages } from "./import-history.ts";
 import { forkAfter, restartChat } from "./place-turn.ts";
 import { createPartReader } from "./read-parts.ts";
-import { hasLinks, unlessRepeat } from "./repeats.ts";
 import type { ReplyRequest } from "./request.ts";
 import type { Exchange, SentPart } from "./transcript.ts";
 
@@ -48,15 +47,10 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
     return { ...started, id: row.id, echo: row.echo, created: Math.floor(Date.now() / 1000) };
   }
 
-  async function place(outer: Db): Promise<Reply> {
-    if (!base) return start(outer, await restartChat(outer, row.userId, request));
-    if (base.atHead && !open.some(({ answer }) => answer)) return start(outer, base.sessionId);
-    return transaction(outer, async (db) => {
-      await settle({ ...call, db }, request, open);
-      return start(db, base.atHead ? base.sessionId : await forkAfter(db, row.userId, request, base));
-    });
-  }
-
-  // Another attempt may have got in during the downloads.
-  return row.attempt !== undefined && hasLinks(request) ? unlessRepeat(call.db, row, place) : place(call.db);
+  if (!base) return start(call.db, await restartChat(call.db, row.userId, request));
+  if (base.atHead && !open.some(({ answer }) => answer)) return start(call.db, base.sessionId);
+  return transaction(call.db, async (db) => {
+    await settle({ ...call, db }, request, open);
+    return start(db, base.atHead ? base.sessionId : await forkAfter(db, row.userId, request, base));
+  });
 }

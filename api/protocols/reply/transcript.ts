@@ -6,8 +6,6 @@ import { isObject } from "../../../schema/is-object.ts";
 /** `field` is where the request has the file. */
 export type SentPart = { text: string } | { url: string; name?: string; field: string };
 
-export const isLink = (part: SentPart): boolean => "url" in part && !part.url.startsWith("data:");
-
 export interface SentCall {
   callId: string;
   name: string;
