@@ -1,6 +1,7 @@
 # Temporal's dynamic config. temporal.config.ts says what each setting is for.
 history.transferProcessorMaxPollRPS: [{ value: 2000 }]
 history.timerProcessorMaxTimeShift: [{ value: 50ms }]
+system.forceSearchAttributesCacheRefreshOnRead: [{ value: false }]
 system.enableActivityEagerExecution: [{ value: true }]
 system.enableEagerWorkflowStart: [{ value: true }]
 matching.useNewMatcher: [{ value: true }]
