@@ -53,6 +53,8 @@ function askedToStop(): Promise<void> {
 export async function serve(parts: Parts): Promise<never> {
   // With much memory to spare, V8 lets each heap reach four times its live size before it collects.
   setFlagsFromString("--heap-growing-percent=50");
+  // For the threads that start from here on, whose young objects would otherwise take over 100 MB each.
+  setFlagsFromString("--max-semi-space-size=8");
   const settings = readSettings();
   const { home } = settings;
   const stopAsked = askedToStop();

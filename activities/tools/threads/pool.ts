@@ -69,7 +69,8 @@ export class ToolThreads {
         this.#end(thread);
       }
     }
-    if (this.#queue.length > 0 && !this.#growth) this.#growth = setTimeout(() => this.#grow(), patienceMs);
+    // The immediate lets results come in first, or a busy event loop would look like slow calls.
+    if (this.#queue.length > 0) this.#growth ??= setTimeout(() => setImmediate(() => this.#grow()), patienceMs);
   }
 
   /** What an earlier call left behind may be blocking the thread. The task then goes to another. */
