@@ -44,6 +44,8 @@ export class Upstream implements Transport, Disposable {
     const signal = AbortSignal.any([hangUp.signal, init?.signal ?? this.signal, this.signal]);
     const { status, headers, body } = await this.#send(input, { ...init, signal });
     this.#idle?.refresh();
+    // A Response cannot have such a status, so nothing would ever read or close the body.
+    if (status > 599) hangUp.abort();
     const isStream = !headers.get("content-type")?.includes("application/json");
     const watched = body && this.#watched(body, isStream, () => hangUp.abort());
     const response = new Response(watched, { status, headers });

@@ -42,14 +42,23 @@ function temporalGateway(refused) {
   });
 }
 
-test("a turn runs on an outside Postgres and Temporal, over TLS and with an API key", async () => {
+/** Offers HTTP/2 beside HTTP/1.1, as the vendors do. */
+const secureProvider = () =>
+  createSecureServer({ ...identity, allowHTTP1: true }, ({ httpVersion }, response) => {
+    const chunk = { choices: [{ delta: { content: `Over HTTP/${httpVersion}.` }, finish_reason: "stop" }] };
+    response.writeHead(200, { "content-type": "text/event-stream" }).end(`data: ${JSON.stringify(chunk)}\n\n`);
+  });
+
+test("a turn runs on an outside Postgres, Temporal and provider, over TLS and with an API key", async () => {
   const refused = [];
+  const baseUrl = `https://localhost:${await portOf(secureProvider())}/v1`;
+  const providers = { secure: { protocol: "openai-chat", baseUrl, apiKey: "dummy" } };
   const postgresPort = Number(new URL(process.env.TEST_DATABASE_URL).port);
   const postgresGateway = createServer({ ...identity, ALPNProtocols: ["postgresql"] }, (socket) => {
     const upstream = createConnection(postgresPort, "127.0.0.1");
     pipeline(socket, upstream, socket, () => {});
   });
-  await using perdure = await startPerdure({ worker: false });
+  await using perdure = await startPerdure({ worker: false, config: { providers } });
   await perdure.main.kill();
   const database = new URL(perdure.services.databaseUrl);
   database.host = `localhost:${await portOf(postgresGateway)}`;
@@ -63,8 +72,8 @@ test("a turn runs on an outside Postgres and Temporal, over TLS and with an API 
   };
   await Promise.all([perdure.cli(["api"], env).ready(), perdure.cli(["worker"], env).ready()]);
 
-  const session = await perdure.session(["Securely."]);
-  assert.equal((await session.ask("How?")).text, "Securely.");
+  const session = await perdure.session([], { provider: "secure" });
+  assert.equal((await session.ask("How?")).text, "Over HTTP/1.1.");
   assert.deepEqual(refused, []);
   assert.doesNotMatch(perdure.logs(), /did not answer/);
 });

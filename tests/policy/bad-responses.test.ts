@@ -11,6 +11,16 @@ const pour = async (response, write) => {
 };
 const sends = (status, type, body) => (response) => response.writeHead(status, { "content-type": type }).end(body);
 
+test("a provider is asked not to compress, and one with a status past 599 is hung up on", async () => {
+  const closed = Promise.withResolvers();
+  raw.answer((response) => {
+    response.on("close", () => closed.resolve(response.req.headers["accept-encoding"]));
+    response.writeHead(600).write("Still open");
+  });
+  assert.equal((await attempt("openai-chat", raw.url)).reason, "server_error");
+  assert.equal(await closed.promise, "identity");
+});
+
 for (const protocol of protocols) {
   const streams = (play) => (response) => play(openStream(response, protocol), response);
   const fails = async (handler, expected, words, options?) => {
