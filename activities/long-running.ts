@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { Context } from "@temporalio/activity";
 import { isFenced } from "../infra/postgres/errors.ts";
-import type { Superseded } from "../schema/workflow.ts";
+import type { Superseded, Waiting } from "../schema/workflow.ts";
 import { heartbeats, internalFailure } from "./activity-context.ts";
 
 export interface Attempt {
@@ -44,7 +44,11 @@ export class LongRunning<Ref extends object, Outcome> {
   /** Begins the work of an activity that is on its way. Its claim is below that of any activity. Never rejects. */
   async beginEarly(ref: Ref, starting?: Promise<unknown>): Promise<Outcome | undefined> {
     const { outcome, forget } = this.#join(ref, randomInt(1, 2 ** 31), starting);
-    return outcome.catch(() => undefined).finally(() => setTimeout(forget, keepUnclaimedMs).unref());
+    const result = await outcome.catch(() => undefined);
+    // A wait may be over, and its signal gone, by the time that the activity comes. So that one reads the journal.
+    if ((result as Partial<Waiting> | undefined)?.wait) forget();
+    else setTimeout(forget, keepUnclaimedMs).unref();
+    return result;
   }
 
   /**

@@ -5,11 +5,11 @@ import { LongRunning } from "../long-running.ts";
 import { runTool } from "../tools/run-tool.ts";
 import { callModel } from "./call-model.ts";
 
-/**
- * With more under way there is no idle time to win back. Early work counts until its activity has come, so this also
- * bounds how far a turn gets ahead of its history.
- */
+/** With more under way there is no idle time to win back. Early work counts while it waits for its activity. */
 const mostUnderWay = 8;
+
+/** How far a turn may get ahead of its history. */
+const mostStepsAhead = 4;
 
 /** A first step begins early whenever its activity will find a slot, since a user is waiting for its text. */
 const slots = workerOptions.maxConcurrentActivityTaskExecutions;
@@ -32,15 +32,19 @@ export function turnActivities(deps: Dependencies, isAlone: () => boolean) {
   );
   const mayBegin = (more: number, most = mostUnderWay) => isAlone() && steps.size + calls.size + more <= most;
 
-  async function readAndGoOn({ sessionId, turnId, step }: StepRef, outcome: StepOutcome | undefined): Promise<void> {
-    if (outcome?.kind !== "finished" || outcome.wait || !outcome.model) return;
+  async function readAndGoOn(
+    { sessionId, turnId, step }: StepRef,
+    outcome: StepOutcome | undefined,
+    ahead = 0,
+  ): Promise<void> {
+    if (ahead === mostStepsAhead || outcome?.kind !== "finished" || outcome.wait || !outcome.model) return;
     if (!outcome.calls.every(({ quick }) => quick) || !mayBegin(outcome.calls.length)) return;
     const results = await Promise.all(
       outcome.calls.map(({ callId }) => calls.beginEarly({ sessionId, turnId, callId })),
     );
     if (!results.every(goesOn) || !mayBegin(1)) return;
     const next = { sessionId, turnId, step: step + 1, model: outcome.model };
-    await readAndGoOn(next, await steps.beginEarly(next));
+    await readAndGoOn(next, await steps.beginEarly(next), ahead + 1);
   }
 
   return {
