@@ -1,16 +1,14 @@
-import { randomUUID } from "node:crypto";
 import type { Backend } from "../../infra/backend.ts";
-import { closeRequest, openSideRequest, type RequestResult, unpaid } from "../../infra/stores/model-requests.ts";
 import { refuseSuspended } from "../../infra/stores/suspensions.ts";
 import { readStanding } from "../../infra/stores/usage.ts";
-import { asRefusal, patiently } from "../../infra/postgres/errors.ts";
+import { asRefusal } from "../../infra/postgres/errors.ts";
 import { cleanText } from "../../schema/clean.ts";
 import { Refusal } from "../../schema/refusal.ts";
-import { ModelError } from "../providers/failure.ts";
-import { Upstream } from "../providers/upstream.ts";
+import type { Upstream } from "../providers/upstream.ts";
 import { bearer } from "../providers/wire.ts";
 import { findModel } from "../routing/models.ts";
 import { checkBudgets } from "../usage/check-budgets.ts";
+import { loggedCall } from "../usage/logged-call.ts";
 import { billFor } from "./transcription-bill.ts";
 
 interface Recording {
@@ -37,37 +35,21 @@ export async function transcribe(
   const spent = checkBudgets(config.budgets, standing!);
   if (spent) throw new Refusal(429, spent.reason, spent.message);
 
-  const id = randomUUID();
-  await openSideRequest(sql, requester, { id, model: ref, deadlineMs: totalMs });
-  const start = performance.now();
-  function record(outcome: Partial<RequestResult>) {
-    const result = { model: ref, fallback: false, durationMs: Math.round(performance.now() - start), ...unpaid };
-    return patiently(() => closeRequest(sql, id, { ...result, ...outcome }, { addToTurn: false }), signal);
-  }
   const body = new FormData();
   body.set("model", model.name);
   body.set("file", new File([data], name, { type: mediaType }));
   const url = `${(provider.baseUrl ?? "https://api.openai.com/v1").replace(/\/$/, "")}/audio/transcriptions`;
   const headers = { ...bearer(provider.apiKey), ...provider.headers };
-  using upstream = new Upstream(signal, { totalMs });
 
-  const { text, usage } = await upstream
-    .fetch(url, { method: "POST", headers, body, redirect: "manual" })
-    .then(async (response) => {
-      const answer = (await response.json()) as { text?: unknown; usage?: unknown };
-      if (response.ok && typeof answer.text === "string") return { ...answer, text: cleanText(answer.text).trim() };
-      throw new Error("The answer held no transcript.");
-    })
-    .catch(async (thrown) => {
-      const error = upstream.failure(thrown);
-      await record(
-        error instanceof ModelError
-          ? { reason: error.reason, error: error.message, httpStatus: error.status }
-          : { reason: "interrupted" },
-      );
-      throw error;
-    });
-  await record(billFor(config, model, text, usage));
+  async function send(upstream: Upstream) {
+    const response = await upstream.fetch(url, { method: "POST", headers, body, redirect: "manual" });
+    const answer = (await response.json()) as { text?: unknown; usage?: unknown };
+    if (response.ok && typeof answer.text === "string") return { ...answer, text: cleanText(answer.text).trim() };
+    throw new Error("The answer held no transcript.");
+  }
+  const { text } = await loggedCall(sql, { requester, model: ref, totalMs, signal }, send, (answer) =>
+    billFor(config, model, answer.text, answer.usage),
+  );
   if (!text) throw new Refusal(400, "no_speech", "Sorry, I heard no words in that voice note.");
   return text;
 }
