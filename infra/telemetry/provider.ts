@@ -24,7 +24,9 @@ export function createProvider(endpoint: string, env: NodeJS.ProcessEnv, idGener
   const ratio = Number(env.OTEL_TRACES_SAMPLER_ARG || 1);
   if (!(ratio >= 0 && ratio <= 1)) throw new SetupError("OTEL_TRACES_SAMPLER_ARG must be a number from 0 to 1.");
 
-  const warn = (message: string) => log.warn(`OpenTelemetry: ${message.slice(0, 300)}`);
+  // A component's logger passes its own name first, and then the message.
+  const warn = (...parts: unknown[]) =>
+    log.warn(["OpenTelemetry", ...parts.filter((part) => typeof part === "string")].join(": ").slice(0, 300));
   diag.setLogger({ error: warn, warn, info: warn, debug: warn, verbose: warn }, DiagLogLevel.WARN);
   return new TracerProvider({
     idGenerator,

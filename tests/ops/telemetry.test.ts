@@ -2,12 +2,16 @@ import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { after, describe, test } from "node:test";
+import { diag } from "@opentelemetry/api";
+import { RandomIdGenerator } from "@opentelemetry/sdk-trace";
 import * as fc from "fast-check";
 import { parse } from "yaml";
+import { log } from "../../infra/log.ts";
 import { deleteAged } from "../../infra/retention.ts";
 import { connectPostgres } from "../../infra/postgres/connect.ts";
 import { createDb } from "../../infra/postgres/db.ts";
 import { exposition } from "../../infra/telemetry/exposition.ts";
+import { createProvider } from "../../infra/telemetry/provider.ts";
 import { startTracing } from "../../infra/telemetry/tracing.ts";
 import { embeddedServer } from "../../temporal.config.ts";
 import { call, refuses } from "../support/mock/server.ts";
@@ -136,6 +140,13 @@ test("a tracing setting that would lose spans stops the start, by name", async (
   for (const [name, value] of Object.entries(bad)) {
     await assert.rejects(startTracing(perdure.sql, { ...good, [name]: value }), { message: new RegExp(`^${name}`) });
   }
+});
+
+test("a warning from one of OpenTelemetry's components is logged with its words", (t) => {
+  const { mock: warnings } = t.mock.method(log, "warn", () => {});
+  createProvider(collector.url, {}, new RandomIdGenerator());
+  diag.createComponentLogger({ namespace: "Exporter" }).warn("Spans were rejected", { count: 2 });
+  assert.deepEqual(warnings.calls.at(-1).arguments, ["OpenTelemetry: Exporter: Spans were rejected"]);
 });
 
 test("any label stays on its line and reads back", () => {
