@@ -76,7 +76,7 @@ test("a model that keeps failing is passed over, but not in a choice, a mixture 
 
   const report = perdure.cli(["routing"]);
   assert.equal(await report.exited, 0);
-  assert.match(report.stdout, /apply.*own\/second.*own\/second/);
+  assert.match(report.stdout, /^mode\tadvised\tran\tturns\t.*^apply\town\/second\town\/second\t\d+\t/ms);
 });
 
 test("advice never lacks what another candidate has, and follows the list while nothing fails", async () => {
