@@ -37,6 +37,7 @@ test("bad input gets an error that names the cause and the field", async () => {
     ["GET", "/v1/turns/7", undefined, 404, /id: Expected a UUID/],
     ["GET", `/v1/turns/${randomUUID()}`, undefined, 404, /no turn with the id/],
     ["GET", `/v1/turns/${randomUUID()}?wait=soon`, undefined, 400, /^wait: /],
+    ["GET", `/v1/turns/${randomUUID()}?wait=3601`, undefined, 400, /^wait: .* to 3600$/],
     ["GET", `${messages}?cursor=abc`, undefined, 400, /^cursor: /],
     ["GET", `${messages}?limit=1001`, undefined, 400, /^limit: .*1000/],
     ["GET", `/v1/sessions/${id}/events?after=-1`, undefined, 400, /^after: /],
