@@ -1,4 +1,4 @@
-// The long trials: npm run chaos -- mixed [turns] [seed] | overload | soak [minutes]
+// The long trials: npm run chaos -- mixed [turns] [seed] | single [turns] [seed] | overload | soak [minutes]
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";

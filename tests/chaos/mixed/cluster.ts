@@ -6,8 +6,8 @@ import { startPerdure } from "../../support/perdure.ts";
 
 export const firstChat = 100_000;
 
-/** API replicas and workers on embedded services, and the harm that can come to them. */
-export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
+/** API replicas and workers on embedded services, and the harm that can come to them. `single` makes one process both. */
+export async function startCluster(random, { single = false, replicas = single ? 1 : 2, workers = 3 } = {}) {
   const telegram = await startTelegram("webhook");
   const allow = Array.from({ length: 10_000 }, (_, index) => String(firstChat + index));
   const perdure = await startPerdure({
@@ -21,10 +21,16 @@ export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
   });
   const member = async (start) => ({ start, process: await start() });
   const ports = await Promise.all(Array.from({ length: replicas }, freePort));
+  const { databaseUrl, temporal } = perdure.services;
+  const outside = { PERDURE_DATABASE_URL: databaseUrl, TEMPORAL_ADDRESS: temporal.address };
+  const addApi = single ? (env) => perdure.cli(["start"], { ...outside, ...env }).ready() : perdure.addApi;
+  const api = await Promise.all(ports.map((port) => member(() => addApi({ PERDURE_PORT: String(port) }))));
   const pools = {
-    api: await Promise.all(ports.map((port) => member(() => perdure.addApi({ PERDURE_PORT: String(port) })))),
-    worker: await Promise.all(Array.from({ length: workers }, () => member(perdure.addWorker))),
+    api,
+    worker: single ? api : await Promise.all(Array.from({ length: workers }, () => member(perdure.addWorker))),
   };
+  // A killed worker counts as company for 15 s, and the head start is off meanwhile.
+  const pauseMs = single ? [4000, 20_000] : [1000, 4000];
   telegram.attach(`${pools.api[0].process.url}/v1/channels/telegram/inbound`);
   const harms = [];
 
@@ -63,7 +69,7 @@ export async function startCluster(random, { replicas = 2, workers = 3 } = {}) {
     async torment(isOver) {
       while (!isOver()) {
         for (const name of Object.keys(faults).toSorted(() => random.next() - 0.5)) {
-          await sleep(random.between(1000, 4000));
+          await sleep(random.between(...pauseMs));
           if (isOver()) return;
           const from = Date.now();
           await faults[name]();

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { workerOptions } from "../../../temporal.config.ts";
 import { post } from "../../bench/http.ts";
 import { startOurs } from "../../bench/contenders.ts";
 import { median, timed } from "../../bench/measure.ts";
 
 const seconds = 20;
-const mostStreams = 500;
+const mostStreams = workerOptions.maxConcurrentActivityTaskExecutions;
 
 /** Offers one process twice the turns that it completes, and then twice the streams that it holds. */
 export async function trial(say) {
