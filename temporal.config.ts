@@ -8,8 +8,8 @@ export const callDeadlineMs = 5000;
 /** A frozen worker can swallow a workflow task per poller, and each costs this long. */
 export const workflowTaskTimeout = "2s";
 
-/** Each costs Temporal a write, and every stream sends them. It leaves 2 s of the timeout for a busy machine. */
-export const heartbeatEveryMs = 3000;
+/** Each costs Temporal a write, and every stream sends them. It leaves 3 s of the timeout for a busy machine. */
+export const heartbeatEveryMs = 2000;
 
 /** Model and tool calls. The workflow does the retrying, and each call keeps its own deadline. */
 export const callOptions = {
@@ -41,11 +41,11 @@ export const maxHistoryLength = 1500;
 
 export const workerOptions = {
   // Each stream holds a slot. Past this bound turns queue, instead of making healthy ones miss their heartbeats.
-  maxConcurrentActivityTaskExecutions: 600,
+  maxConcurrentActivityTaskExecutions: 500,
   maxConcurrentLocalActivityExecutions: 100,
   maxConcurrentWorkflowTaskExecutions: 40,
   maxConcurrentWorkflowTaskPolls: 5,
-  maxCachedWorkflows: 650,
+  maxCachedWorkflows: 600,
   // Below `heartbeatEveryMs`, so that none is held back.
   maxHeartbeatThrottleInterval: "1s",
   stickyQueueScheduleToStartTimeout: "1s",

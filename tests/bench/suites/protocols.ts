@@ -58,7 +58,7 @@ export async function run() {
   await using perdure = await startPerdure({ embedded: true });
   perdure.mock.script(({ messages }) => (messages.at(-1).text.endsWith("Long") ? long : "END"), "default");
   const cases = [
-    { what: "first text", content: "Short", warmUps: 20, runs: 60 },
+    { what: "first text", content: "Short", warmUps: 20, runs: 200 },
     { what: "20,000 deltas", content: "Long", warmUps: 1, runs: 10, toEnd: true },
   ];
   for (const { what, content, ...options } of cases) {

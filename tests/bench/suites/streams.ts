@@ -44,7 +44,7 @@ async function mostStreams(name, contender, ladder) {
 export async function run() {
   await using perdure = await startOurs();
   using sdk = await startTemporalSdk(perdure.perdure.services, perdure.modelUrl);
-  const ours = await mostStreams("Perdure", perdure, [400, 500, 600]);
+  const ours = await mostStreams("Perdure", perdure, [300, 400, 500]);
   const peer = await mostStreams("peer", sdk, [15, 20, 25, 30, 40]);
   report("Streams at once", ours / peer, "×", { atLeast: 20, detail: { Perdure: ours, peer } });
 }
