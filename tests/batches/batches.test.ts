@@ -119,7 +119,7 @@ test("the tool's batch is the turn's child and its tasks are the batch's, and th
   assert.doesNotMatch(JSON.stringify(child.requests[0].tools), /spawn_subagents|delegate/);
 
   const chain = [`turn/${turnId}`, batch.workflowId, `turn/${batch.tasks[0].turnId}`];
-  const histories = await Promise.all(chain.map((id) => temporal.workflow.getHandle(id).fetchHistory()));
+  const histories = await Promise.all(chain.map(perdure.historyOf));
   const children = ({ events }) =>
     events.flatMap((event) => event.childWorkflowExecutionStartedEventAttributes?.workflowExecution.workflowId ?? []);
   const starts = histories.map(({ events }) => events[0].workflowExecutionStartedEventAttributes);

@@ -107,7 +107,8 @@ test("a long batch continues as new, and still hears of a task that an earlier r
   held.open();
 
   assert.deepEqual((await ended(id)).counts, { completed: tasks.length });
-  assert.ok((await slow.fetchHistory()).events.some((event) => event.externalWorkflowExecutionSignaledEventAttributes));
+  const { events } = await perdure.historyOf(slow.workflowId);
+  assert.ok(events.some((event) => event.externalWorkflowExecutionSignaledEventAttributes));
 });
 
 test("a failure at the head of 1,000 chained tasks skips them all", async () => {

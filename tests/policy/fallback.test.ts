@@ -234,7 +234,7 @@ test("on quota, turns wait in their own language and say until when, and clearin
   for (const { id, sessionId } of parked) {
     assert.partialDeepStrictEqual(await api.ended(id), { text: "At last.", waitMessage: null });
     assert.doesNotMatch(JSON.stringify(await api.session(sessionId).untilEnded(id)), /ACME/);
-    const history = await perdure.temporal.workflow.getHandle(`turn/${id}`).fetchHistory();
+    const history = await perdure.historyOf(`turn/${id}`);
     const results = history.events.flatMap(
       (event) => event.activityTaskCompletedEventAttributes?.result?.payloads ?? [],
     );

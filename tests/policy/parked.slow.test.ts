@@ -64,7 +64,7 @@ test("a quota that keeps saying no outlasts the limit on a workflow's history", 
   );
   const { turnId } = await session.send("Hi");
   assert.equal((await api.ended(turnId)).text, "Yes.");
-  const { events } = await perdure.temporal.workflow.getHandle(`turn/${turnId}`).fetchHistory();
+  const { events } = await perdure.historyOf(`turn/${turnId}`);
   assert.ok(events[0].workflowExecutionStartedEventAttributes.continuedExecutionRunId);
 });
 

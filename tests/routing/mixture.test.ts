@@ -50,7 +50,7 @@ test("members draft side by side, once, and only the answering model reads their
   assert.match(userTexts(requests[2][0])[0], /"Northwards".*"Southwards".*Which way\?$/s);
   assert.deepEqual(userTexts(requests[2][1]), userTexts(requests[2][0]));
 
-  const history = await perdure.temporal.workflow.getHandle(`turn/${turnId}`).fetchHistory();
+  const history = await perdure.historyOf(`turn/${turnId}`);
   const activities = history.events.flatMap(
     (event) => event.activityTaskScheduledEventAttributes?.activityType.name ?? [],
   );

@@ -119,6 +119,12 @@ export async function startPerdure({
       await eventually(() => handle.describe(), "the turn's workflow", 30_000);
       return handle;
     },
+    /** A turn can end before its workflow does, so this waits for the whole history. */
+    async historyOf(workflowId) {
+      const handle = perdure.temporal.workflow.getHandle(workflowId);
+      await handle.result();
+      return handle.fetchHistory();
+    },
     temporalCli(...args) {
       const command = join(programFolder("temporal"), "temporal");
       const result = spawnSync(command, [...args, "--address", services.temporal.address], {

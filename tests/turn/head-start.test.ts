@@ -11,9 +11,7 @@ after(perdure.close);
 async function earlySteps() {
   const session = await perdure.session([refuses(503), call("current_time"), "Done"]);
   const { id, text } = await session.ask("Go");
-  const workflow = perdure.temporal.workflow.getHandle(`turn/${id}`);
-  await workflow.result();
-  const { events } = await workflow.fetchHistory();
+  const { events } = await perdure.historyOf(`turn/${id}`);
   const attempts = events.filter(
     (event) => event.activityTaskScheduledEventAttributes?.activityType.name === "callModel",
   );

@@ -35,7 +35,7 @@ export class ToolThreads {
   readonly #snapshot: ConfigSnapshot;
   readonly #threads = new Set<Thread>();
   readonly #queue: Task[] = [];
-  #growth: NodeJS.Timeout | undefined;
+  #growthDue = false;
   #keep = 1;
 
   constructor(snapshot: ConfigSnapshot) {
@@ -69,8 +69,10 @@ export class ToolThreads {
         this.#end(thread);
       }
     }
+    if (this.#queue.length === 0 || this.#growthDue) return;
+    this.#growthDue = true;
     // The immediate lets results come in first, or a busy event loop would look like slow calls.
-    if (this.#queue.length > 0) this.#growth ??= setTimeout(() => setImmediate(() => this.#grow()), patienceMs);
+    setTimeout(() => setImmediate(() => this.#grow()), patienceMs);
   }
 
   /** What an earlier call left behind may be blocking the thread. The task then goes to another. */
@@ -88,7 +90,7 @@ export class ToolThreads {
   }
 
   #grow(): void {
-    this.#growth = undefined;
+    this.#growthDue = false;
     const threads = [...this.#threads];
     if (threads.every(({ ready, since }) => !ready || Date.now() - since >= patienceMs)) {
       const starting = threads.filter(({ ready, stalled }) => !ready && !stalled).length;
