@@ -27,6 +27,7 @@ const tests = spawn(process.execPath, [...flags, ...args.filter((arg) => arg.sta
   stdio: "inherit",
   env: {
     ...bareEnvironment(),
+    NODE_EXTRA_CA_CERTS: process.env.NODE_EXTRA_CA_CERTS,
     TEST_SCRATCH: scratch,
     TEST_DATABASE_URL: databaseUrl,
     TEST_TEMPORAL_ADDRESS: temporal.address,

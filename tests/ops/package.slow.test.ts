@@ -2,23 +2,20 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { cpSync, existsSync, globSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, describe, test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { runningProcess } from "../../infra/embedded/process-record.ts";
 import { stopService } from "../../infra/embedded/supervise.ts";
 import { adminKey, apiClient } from "../support/client.ts";
-import { bareEnvironment, freePorts, scratchFolder } from "../support/environment.ts";
+import { freePorts, npmEnvironment, scratchFolder } from "../support/environment.ts";
 import { call, startMock, toolOutputs } from "../support/mock/server.ts";
 import { spawnPerdure } from "../support/process.ts";
 
 const root = fileURLToPath(new URL("../../", import.meta.url));
 const modules = dirname(dirname(fileURLToPath(import.meta.resolve("typescript/package.json"))));
-const PATH = process.env.PATH.split(delimiter)
-  .filter((folder) => !folder.includes("node_modules"))
-  .join(delimiter);
-const env = { ...bareEnvironment(), PATH, npm_config_prefer_offline: "true", npm_config_audit: "false" };
+const env = { ...npmEnvironment(), npm_config_prefer_offline: "true" };
 const run = (cwd, program, args, more = {}) =>
   promisify(execFile)(program, args, { cwd, env: { ...env, ...more } }).then(
     ({ stdout }) => stdout,

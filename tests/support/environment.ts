@@ -1,6 +1,6 @@
 import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import getPort, { portNumbers } from "get-port";
 
 /** What a process under test inherits: where programs are, and no key or URL of the machine's own. */
@@ -14,6 +14,13 @@ export function bareEnvironment() {
     AWS_EC2_METADATA_DISABLED: "true",
     METADATA_SERVER_DETECTION: "none",
   };
+}
+
+/** For installs. npm finds its global settings beside the Node that runs it, so that must be the machine's own. */
+export function npmEnvironment() {
+  const { PATH, NODE_EXTRA_CA_CERTS } = process.env;
+  const folders = PATH.split(delimiter).filter((folder) => !folder.includes("node_modules"));
+  return { ...bareEnvironment(), PATH: folders.join(delimiter), NODE_EXTRA_CA_CERTS, npm_config_audit: "false" };
 }
 
 export const scratchFolder = () => mkdtempSync(join(process.env.TEST_SCRATCH ?? tmpdir(), "perdure-"));
