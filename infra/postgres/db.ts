@@ -18,13 +18,15 @@ export function createDb(sql: Sql, wakeups: Wakeups, dispatcher: Dispatcher): Db
   return db;
 }
 
+export const inTransaction = ({ sql }: Db): boolean => "savepoint" in sql;
+
 class Interruption extends Error {
   slowWork!: () => Promise<unknown>;
 }
 
 /** Makes everything that `work` does one transaction, or part of the one that `db` already is. */
 export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Promise<T> {
-  if ("savepoint" in db.sql) return work(db);
+  if (inTransaction(db)) return work(db);
   const effects: ((db: Db) => void)[] = [];
   try {
     const { result } = await db.sql.begin(async (sql) => ({
@@ -44,7 +46,7 @@ export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Prom
  * begun again after the slow work. The caller must keep that work's result, and not ask for it a second time.
  */
 export async function outsideTransaction(db: Db, slowWork: () => Promise<unknown>): Promise<void> {
-  if ("savepoint" in db.sql) throw Object.assign(new Interruption(), { slowWork });
+  if (inTransaction(db)) throw Object.assign(new Interruption(), { slowWork });
   await slowWork();
 }
 

@@ -1,3 +1,4 @@
+import { id as uuid } from "../../schema/common.ts";
 import type { TurnOptions } from "../../schema/turn-options.ts";
 import type { WaitingFor } from "../../schema/turn.ts";
 import { json, type Query, type Sql } from "../postgres/connect.ts";
@@ -69,31 +70,50 @@ export const replyAwaiting = (sql: Sql, userId: string, callIds: string[]) =>
     select turn_id from approvals where call_id = any (${callIds}::text[]) and status = 'pending')
     order by r.ordinal desc limit 1`);
 
+const numberOf = ({ attempt }: NewReply) => (typeof attempt === "number" ? attempt : null);
+
+const requestLock = (sql: Sql, { request }: NewReply) => sql`130, hashtext(${request})`;
+
 /**
- * The reply to another attempt at this request, under a lock that lasts as long as the transaction. A numbered attempt
- * takes one that no attempt of its number has, and never one that its client has gone on from. If a later attempt has
- * overtaken it, it takes only one that is still being written: after that, the same request is an honest repeat.
+ * The reply to another attempt at this request. A numbered attempt takes one that no attempt of its number has, and
+ * never one that its client has gone on from. If a later attempt has overtaken it, it takes only one that is still
+ * being written: after that, the same request is an honest repeat.
  */
-export async function findRepeat(sql: Sql, { userId, request, attempt }: NewReply): Promise<KnownReply | undefined> {
-  const number = typeof attempt === "number" ? attempt : null;
+function repeatOf(sql: Sql, reply: NewReply): Query {
+  const number = numberOf(reply);
   const fits =
     number === null
       ? sql`status <> 'failed'`
       : sql`${number}::int <> all (attempts) and not (said is not null and (followed or superseded))
           and case when ${number}::int > all (attempts) then coalesce(ended_at, now()) > now() - interval '15 minutes'
             else not ended and said is null end`;
-  const [, [reply]] = await sql.batch([
-    sql`select pg_advisory_xact_lock(130, hashtext(${request}))`,
+  return sql`
+    select * from (${known(sql, reply.userId)} and request = ${reply.request} order by r.ordinal desc limit 100) recent
+    where ${fits} order by (select max(n) from unnest(attempts) n) desc, ordinal desc limit 1`;
+}
+
+/** Finds that reply and counts this attempt, under a lock that lasts as long as the transaction. */
+export async function findRepeat(sql: Sql, reply: NewReply): Promise<KnownReply | undefined> {
+  const number = numberOf(reply);
+  const [, [repeat]] = await sql.batch([
+    sql`select pg_advisory_xact_lock(${requestLock(sql, reply)})`,
     sql<KnownReply[]>`
-      with best as (
-        select * from (${known(sql, userId)} and request = ${request} order by r.ordinal desc limit 100) recent
-        where ${fits} order by (select max(n) from unnest(attempts) n) desc, ordinal desc limit 1
-      ), counted as (
+      with best as (${repeatOf(sql, reply)}), counted as (
         update replies set attempts = attempts || ${number}::int
         where id = (select id from best) and ${number}::int is not null)
       select * from best`,
   ]);
-  return reply;
+  return repeat;
+}
+
+/** Refuses the transaction if the request is, or may be about to be, a repeat, or if its chat has an origin. */
+export function requireNew(sql: Sql, reply: NewReply, agent: string): Query[] {
+  const refuse = sql`select refuse(409, 'not_new', 'This request is not the first of its conversation.')`;
+  return [
+    sql`${refuse} where not pg_try_advisory_xact_lock(${requestLock(sql, reply)})`,
+    sql`${refuse} where exists (${repeatOf(sql, reply)})
+      ${reply.chat ? sql`or exists (${originOf(sql, reply.userId, reply.chat, agent)})` : sql``}`,
+  ];
 }
 
 /** The reply that a request goes on from. `place` is its exchange in the client's history, from 0. */
@@ -147,11 +167,15 @@ export const asksChange = (
 export const recordDelivery = (sql: Sql, id: string, said: string, finished: boolean): Query =>
   sql`update replies set said = ${said}, finished = ${finished} where id = ${id}`;
 
-/** Where a chat that matches no reply begins: before its first turn, or in the user's session that it names. */
-export const chatOrigin = (sql: Sql, userId: string, chat: string, agent: string, sessionId: string | null) =>
-  first(sql<{ sessionId: string; turnId: string | null }[]>`
+const originOf = (sql: Sql, userId: string, chat: string, agent: string) =>
+  sql<{ sessionId: string; turnId: string | null }[]>`
     (select r.session_id, r.turn_id from replies r join turns t on t.id = r.turn_id
       where r.user_id = ${userId} and chat = ${chat} and t.agent = ${agent} order by r.ordinal limit 1)
     union all select id, null from sessions
-      where id = ${sessionId}::uuid and user_id = ${userId} and agent = ${agent} and specialists is null
-    order by turn_id nulls last`);
+      where id = ${uuid.safeParse(chat).data ?? null}::uuid and user_id = ${userId} and agent = ${agent}
+        and specialists is null
+    order by turn_id nulls last`;
+
+/** Where a chat that matches no reply begins: before its first turn, or in the user's session that it names. */
+export const chatOrigin = (sql: Sql, userId: string, chat: string, agent: string) =>
+  first(originOf(sql, userId, chat, agent));

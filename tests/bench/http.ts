@@ -6,6 +6,8 @@ const headers = {
   authorization: `Bearer ${adminKey}`,
   "content-type": "application/json",
   accept: "application/json, text/event-stream",
+  // OpenAI's clients send it, and it makes their routes look for a repeat.
+  "x-stainless-retry-count": "0",
 };
 
 /** Hands each piece of the answer to `onText`. Lighter than fetch, which leaves the cores to the servers. */

@@ -5,7 +5,7 @@ import { checkChoices } from "../../check-choices.ts";
 import type { Call } from "../../route.ts";
 import { confineRequest } from "./confine.ts";
 import type { ReplyRequest } from "./request.ts";
-import { takeRequest } from "./take-request.ts";
+import { takeAsNew, takeRequest } from "./take-request.ts";
 import { digest, historyKeys, toExchanges } from "./transcript.ts";
 
 /** The requests that this process is taking in, so that a repeat waits without holding a connection. */
@@ -35,6 +35,8 @@ export async function beginReply(call: Call, request: ReplyRequest): Promise<Rep
   if (attempt === undefined) return take();
   async function takeOnce() {
     await arriving.get(row.request)?.catch(() => {});
+    const opened = await takeAsNew(call, request, row, exchanges);
+    if (opened) return opened;
     // The transaction keeps findRepeat's lock until the reply has its row, so only one of a request's attempts acts.
     return transaction(call.db, async (db) => (await findRepeat(db.sql, row)) ?? take(db));
   }

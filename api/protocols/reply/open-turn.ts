@@ -1,5 +1,12 @@
 import { type Db, transaction } from "../../../infra/postgres/db.ts";
-import { type Base, insertReply, type NewReply, type Reply, setTurnOptions } from "../../../infra/stores/replies.ts";
+import {
+  type Base,
+  insertReply,
+  type NewReply,
+  type Reply,
+  requireNew,
+  setTurnOptions,
+} from "../../../infra/stores/replies.ts";
 import type { Call } from "../../route.ts";
 import { startTurn } from "../../start-turn.ts";
 import { settle, type Settlement } from "./carry-on.ts";
@@ -17,6 +24,8 @@ interface Plan {
   /** The client's exchanges after it. */
   unknown: Exchange[];
   input: SentPart[];
+  /** Takes the conversation to be new without looking, and is refused if it is not. */
+  assumesNew?: boolean;
 }
 
 /** Starts a turn on the conversation as the client has it. */
@@ -37,7 +46,9 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
         where session_id = t.session_id and turn_id = t.id and type = 'turn.queued' order by sequence desc limit 1`;
       const hasOptions = Object.values(options).some((value) => value !== undefined);
       return {
-        before: importMessages(sql, ids.sessionId, row.userId, imported),
+        before: plan.assumesNew
+          ? requireNew(sql, row, agent)
+          : importMessages(sql, ids.sessionId, row.userId, imported),
         after: [insertReply(sql, row, turn, queued), ...(hasOptions ? [setTurnOptions(sql, turn, options)] : [])],
       };
     };
@@ -47,6 +58,7 @@ export async function openTurn(call: Call, request: ReplyRequest, row: NewReply,
     return { ...started, id: row.id, echo: row.echo, created: Math.floor(Date.now() / 1000) };
   }
 
+  if (plan.assumesNew) return start(call.db, undefined);
   if (!base) return start(call.db, await restartChat(call.db, row.userId, request));
   if (base.atHead && !open.some(({ answer }) => answer)) return start(call.db, base.sessionId);
   return transaction(call.db, async (db) => {

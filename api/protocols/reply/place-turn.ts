@@ -4,7 +4,6 @@ import { changeSession, type Db } from "../../../infra/postgres/db.ts";
 import { type Base, chatOrigin, latestInChat } from "../../../infra/stores/replies.ts";
 import { forkSession } from "../../../infra/stores/rewinds.ts";
 import { cancelTurn } from "../../../infra/stores/turn-control.ts";
-import { id } from "../../../schema/common.ts";
 import { Refusal } from "../../../schema/refusal.ts";
 import type { ReplyRequest } from "./request.ts";
 
@@ -24,7 +23,7 @@ export async function forkAfter(db: Db, userId: string, { chat, agent }: ReplyRe
 export async function restartChat(db: Db, userId: string, { chat, agent }: ReplyRequest): Promise<string | undefined> {
   const { sql } = db;
   if (!chat) return undefined;
-  const origin = await chatOrigin(sql, userId, chat, agent, id.safeParse(chat).data ?? null);
+  const origin = await chatOrigin(sql, userId, chat, agent);
   if (!origin?.turnId) return origin?.sessionId;
   await dropRunning(db, userId, chat, agent);
   const fork = randomUUID();

@@ -1,4 +1,5 @@
 // A request that is no repeat: it carries a turn on, or brings a message.
+import { inTransaction } from "../../../infra/postgres/db.ts";
 import * as replies from "../../../infra/stores/replies.ts";
 import { Refusal } from "../../../schema/refusal.ts";
 import type { Call } from "../../route.ts";
@@ -9,6 +10,8 @@ import { answerText, digestAnswer, type Exchange, type SentPart } from "./transc
 
 const invalid = ({ field }: ReplyRequest, message: string) =>
   new Refusal(400, "invalid_request", `${field}: ${message}`);
+
+const isEmpty = (input: SentPart[]) => input.every((part) => "text" in part && !part.text.trim());
 
 const carryOnNotice: SentPart[] = [{ text: "[Carry on from the tool results above.]" }];
 
@@ -74,6 +77,20 @@ async function takeMessage(
   return openTurn(call, request, row, { base, open, unknown, input });
 }
 
+/**
+ * A conversation's first words are nearly always new, so they are admitted in one round trip that checks this.
+ * Gives nothing for any other request, or if it was refused.
+ */
+export async function takeAsNew(call: Call, request: ReplyRequest, row: replies.NewReply, exchanges: Exchange[]) {
+  const { input, answer } = exchanges[0] ?? {};
+  if (exchanges.length > 1 || request.previousId || answer?.length || inTransaction(call.db)) return undefined;
+  if (!input?.every((part) => "text" in part) || isEmpty(input)) return undefined;
+  const plan = { base: undefined, open: [], unknown: [], input, assumesNew: true };
+  return openTurn(call, request, row, plan).catch((error) => {
+    if (!(error instanceof Refusal)) throw error;
+  });
+}
+
 export async function takeRequest(
   call: Call,
   request: ReplyRequest,
@@ -92,7 +109,7 @@ export async function takeRequest(
     }
   }
   const [history, input] = isMessage ? [exchanges.slice(0, -1), last.input!] : [exchanges, carryOnNotice];
-  if (input.every((part) => "text" in part && !part.text.trim())) throw invalid(request, "The last must not be empty.");
+  if (isEmpty(input)) throw invalid(request, "The last must not be empty.");
   const base = await claimBase(call, request, history, keys.slice(0, -1));
   return takeMessage(call, request, row, { base, history, input }).catch(async (error) => {
     // In an Idempotency-Key's transaction this may fail, and the rollback releases it.

@@ -39,7 +39,7 @@ async function measure(url, content, { warmUps, runs, toEnd }) {
   for (let run = 0; run < warmUps + runs; run++) {
     for (const place of names.keys()) {
       const name = names[(run + place) % names.length];
-      const [path, body] = protocols[name](content);
+      const [path, body] = protocols[name](`${run}. ${content}`);
       const start = performance.now();
       let first;
       const whole = await post(
