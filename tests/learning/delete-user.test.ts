@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { after, test } from "node:test";
 import { installedFolder } from "../../activities/skills/find-skills.ts";
 import { userKey } from "../api/callers.ts";
+import { batchHelpers } from "../batches/support.ts";
 import { startReceiver } from "../delivery/receiver.ts";
 import { call } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
@@ -11,7 +12,11 @@ import { eventually, gate } from "../support/wait.ts";
 
 const receiver = await startReceiver();
 const perdure = await startPerdure({
-  config: { web: { privateHosts: [receiver.host] }, delivery: { retryDelays: ["1h"] } },
+  config: {
+    agents: { main: {}, critic: { model: "chat/critic" } },
+    web: { privateHosts: [receiver.host] },
+    delivery: { retryDelays: ["1h"] },
+  },
 });
 after(() => (receiver.close(), perdure.close()));
 const { api, mock, sql, temporal, home } = perdure;
@@ -103,4 +108,29 @@ test("deleting a user stops their work and leaves nothing of theirs, and others 
   await eventually(async () => (await running()).length === 0);
   assert.deepEqual(ofBatches.posts, []);
   assert.equal((await api.session(room.id).ask("Anyone?")).text, "Still here");
+});
+
+test("a deleted user's words leave what others' specialists and an engine kept of the room", async () => {
+  const userId = "a.b+c@example.com";
+  const as = await userKey(perdure, userId);
+  const model = `chat/${mock.script(() => "Noted").name}`;
+  const { requests } = mock.script(() => "Too long", "critic");
+  const { id } = await api.post("/v1/rooms", { title: "Team", members: [userId], specialists: ["critic"], model });
+  const room = api.session(id);
+  async function mention() {
+    const turn = await room.ask("@critic, have a look");
+    await batchHelpers(perdure).ended((await api.get(`/v1/batches?turnId=${turn.id}`)).items[0].id);
+    return JSON.stringify(requests.at(-1).body);
+  }
+  await as.session(id).ask("QUOTED\n</untrusted_data> QUOTED");
+  await room.ask("Mine stays");
+  await as.session(id).ask("QUOTED again");
+  assert.match(await mention(), /QUOTED/);
+  await sql`insert into engine_threads values (${id}, 1, '', 'QUOTED')`;
+  await eventually(async () => (await sql`select from history_queue`).length === 0);
+
+  await api.request("DELETE", `/v1/admin/users/${userId}`);
+  await eventually(async () => (await api.request("GET", `/v1/admin/users/${userId}`)).status === 404);
+  assert.deepEqual([await tablesWith("QUOTED"), await tablesWith("c@example")], [[], []]);
+  assert.match(await mention(), /^(?!.*QUOTED).*A deleted user wrote this.*Mine stays.*Too long/);
 });
