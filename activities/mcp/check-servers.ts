@@ -1,4 +1,5 @@
 import { type Check, failed, ok } from "../doctor/check.ts";
+import { describeTools } from "./describe-tools.ts";
 
 /** Makes a connection of its own to each server, which for stdio starts one more copy. */
 export const checkMcpServers: Check = ({ config, signal }) =>
@@ -10,7 +11,8 @@ export const checkMcpServers: Check = ({ config, signal }) =>
       const connection = new McpConnection({ ...settings, connectTimeout: Math.min(settings.connectTimeout, 9000) });
       try {
         await connection.open(signal);
-        return ok(subject, `It lists ${(await connection.list()).tools.length} tools over ${settings.type}.`);
+        const tools = describeTools(name, settings, await connection.list());
+        return ok(subject, `It offers ${tools.length} tools over ${settings.type}.`);
       } catch (error) {
         const fields = settings.type === "stdio" ? "command, args, cwd and env" : "url, type and credentials";
         return failed(subject, connection.explain(error), `Check the ${fields} of mcpServers.${name}.`);
