@@ -1,3 +1,4 @@
+import type { TransactionSql } from "postgres";
 import { tracing } from "../telemetry/tracing.ts";
 import type { Dispatcher, TurnStart } from "../temporal/dispatcher.ts";
 import type { Query, Sql } from "./connect.ts";
@@ -18,7 +19,7 @@ export function createDb(sql: Sql, wakeups: Wakeups, dispatcher: Dispatcher): Db
   return db;
 }
 
-export const inTransaction = ({ sql }: Db): boolean => "savepoint" in sql;
+export const isTransaction = (sql: Sql): sql is TransactionSql => "savepoint" in sql;
 
 class Interruption extends Error {
   slowWork!: () => Promise<unknown>;
@@ -26,7 +27,7 @@ class Interruption extends Error {
 
 /** Makes everything that `work` does one transaction, or part of the one that `db` already is. */
 export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Promise<T> {
-  if (inTransaction(db)) return work(db);
+  if (isTransaction(db.sql)) return work(db);
   const effects: ((db: Db) => void)[] = [];
   try {
     const { result } = await db.sql.begin(async (sql) => ({
@@ -46,7 +47,7 @@ export async function transaction<T>(db: Db, work: (db: Db) => Promise<T>): Prom
  * begun again after the slow work. The caller must keep that work's result, and not ask for it a second time.
  */
 export async function outsideTransaction(db: Db, slowWork: () => Promise<unknown>): Promise<void> {
-  if (inTransaction(db)) throw Object.assign(new Interruption(), { slowWork });
+  if (isTransaction(db.sql)) throw Object.assign(new Interruption(), { slowWork });
   await slowWork();
 }
 

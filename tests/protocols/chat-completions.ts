@@ -238,6 +238,18 @@ export function chatCompletionsTests({ perdure: { api, mock, sql }, script, open
     assert.equal((await ask([user(topic)])).text, "Second.");
   });
 
+  test("identical requests with different Idempotency-Keys share no turn, whatever their attempts' numbers", async () => {
+    const { topic } = script("First.", "Second.");
+    const attempt = async (key, number) => {
+      const headers = { "idempotency-key": topic + key, "x-stainless-retry-count": String(number) };
+      return (await ask([user(topic)], {}, { headers })).text;
+    };
+    assert.deepEqual(
+      [await attempt("a", 0), await attempt("b", 1), await attempt("b", 0)],
+      ["First.", "Second.", "Second."],
+    );
+  });
+
   test("attempts that their retry has overtaken join its turn, until it is answered", async () => {
     const held = gate();
     const { topic, requests } = script([held.pass, "First."]);

@@ -94,7 +94,7 @@ function forcedTools({ choice, functions }: Asked): string[] | undefined {
 export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries" | "field"> {
   const tools = readClientTools(asked.functions);
   const stop = [asked.stop ?? []].flat().filter(Boolean);
-  const nonce = header(call, "X-Perdure-Message", "X-OpenWebUI-Message-Id");
+  const messageId = header(call, "X-Perdure-Message", "X-OpenWebUI-Message-Id");
   const count = call.http.req.header("x-stainless-retry-count") ?? "";
   const attempt = /^\d{1,4}$/.test(count) ? Number(count) : undefined;
   return {
@@ -115,8 +115,8 @@ export function readAsked(call: Call, asked: Asked): Omit<ReplyRequest, "entries
       topP: asked.top_p === 1 ? undefined : (asked.top_p ?? undefined),
       seed: asked.seed ?? undefined,
     },
-    nonce,
-    attempt: nonce && !attempt ? "unique" : attempt,
+    nonce: messageId ?? call.http.req.header("idempotency-key"),
+    attempt: messageId && !attempt ? "unique" : attempt,
   };
 }
 

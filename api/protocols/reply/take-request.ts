@@ -1,5 +1,5 @@
 // A request that is no repeat: it carries a turn on, or brings a message.
-import { inTransaction } from "../../../infra/postgres/db.ts";
+import { isTransaction } from "../../../infra/postgres/db.ts";
 import * as replies from "../../../infra/stores/replies.ts";
 import { Refusal } from "../../../schema/refusal.ts";
 import type { Call } from "../../route.ts";
@@ -83,7 +83,7 @@ async function takeMessage(
  */
 export async function takeAsNew(call: Call, request: ReplyRequest, row: replies.NewReply, exchanges: Exchange[]) {
   const { input, answer } = exchanges[0] ?? {};
-  if (exchanges.length > 1 || request.previousId || answer?.length || inTransaction(call.db)) return undefined;
+  if (exchanges.length > 1 || request.previousId || answer?.length || isTransaction(call.db.sql)) return undefined;
   if (!input?.every((part) => "text" in part) || isEmpty(input)) return undefined;
   const plan = { base: undefined, open: [], unknown: [], input, assumesNew: true };
   return openTurn(call, request, row, plan).catch((error) => {
