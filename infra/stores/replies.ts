@@ -168,12 +168,11 @@ export const recordDelivery = (sql: Sql, id: string, said: string, finished: boo
   sql`update replies set said = ${said}, finished = ${finished} where id = ${id}`;
 
 const originOf = (sql: Sql, userId: string, chat: string, agent: string) =>
-  sql<{ sessionId: string; turnId: string | null }[]>`
-    (select r.session_id, r.turn_id from replies r join turns t on t.id = r.turn_id
+  sql<{ sessionId: string; turnId: string | null; fits: boolean }[]>`
+    (select r.session_id, r.turn_id, true as fits from replies r join turns t on t.id = r.turn_id
       where r.user_id = ${userId} and chat = ${chat} and t.agent = ${agent} order by r.ordinal limit 1)
-    union all select id, null from sessions
-      where id = ${uuid.safeParse(chat).data ?? null}::uuid and user_id = ${userId} and agent = ${agent}
-        and specialists is null
+    union all select id, null, agent = ${agent} and specialists is null from sessions
+      where id = ${uuid.safeParse(chat).data ?? null}::uuid and user_id = ${userId}
     order by turn_id nulls last`;
 
 /** Where a chat that matches no reply begins: before its first turn, or in the user's session that it names. */

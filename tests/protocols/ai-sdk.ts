@@ -120,6 +120,9 @@ export function aiSdkTests({ perdure: { api, mock }, script, uiChat }) {
     };
     assert.match(await errorOf({ key: "wrong" }), /^This API key is unknown/);
     assert.match(await errorOf({ transport: { body: { agent: "nobody" } } }), /^agent: There is no agent/);
+    const room = await api.post("/v1/rooms", { title: "Team" });
+    const others = await api.post("/v1/sessions", { agent: "other" });
+    for (const { id } of [room, others]) assert.match(await errorOf({ id }), /whose agent is not "main"/);
     assert.match(await errorOf({}, script(refuses(400)).topic), /could not be answered/);
   });
 }

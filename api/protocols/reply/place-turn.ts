@@ -24,6 +24,14 @@ export async function restartChat(db: Db, userId: string, { chat, agent }: Reply
   const { sql } = db;
   if (!chat) return undefined;
   const origin = await chatOrigin(sql, userId, chat, agent);
+  // A new session would silently lack that one's mode and context.
+  if (origin?.fits === false) {
+    throw new Refusal(
+      400,
+      "invalid_request",
+      `The chat's id names a room, or a session whose agent is not "${agent}".`,
+    );
+  }
   if (!origin?.turnId) return origin?.sessionId;
   await dropRunning(db, userId, chat, agent);
   const fork = randomUUID();
