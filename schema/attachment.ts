@@ -25,5 +25,6 @@ export const pageContext = z
 export const documentReference = z.strictObject({
   type: z.literal("document"),
   id: id.describe("A shared document that the agent may read, or a blob in a session of yours."),
+  name: z.string().max(255).optional().describe("For the copy. A blob has no name of its own."),
 });
 export type DocumentReference = z.infer<typeof documentReference>;

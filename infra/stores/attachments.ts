@@ -33,6 +33,6 @@ export async function withDocuments(sql: Sql, sender: Sender, parts: (Part | Fil
         `content: A message may refer to ${maxDocuments} documents, of 32 MB in all.`,
       );
     }
-    return { type: "file", mediaType, data, name: name ?? undefined };
+    return { type: "file", mediaType, data, name: part.name ?? name ?? undefined };
   });
 }

@@ -189,7 +189,7 @@ test("a failed turn says why, and is tried again with its attachment", async () 
   await button(page, "Try again").click();
   await shows(page, "Read it");
   assert.equal(await page.locator(".bubble").count(), 1);
-  assert.match(JSON.stringify(page.session.requests[1].body), /let answer = 42/);
+  assert.match(JSON.stringify(page.session.requests[1].body), /a\.ts.*let answer = 42/);
   await page.check();
 });
 

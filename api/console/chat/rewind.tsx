@@ -50,7 +50,9 @@ export function useRetry() {
       .flatMap(({ role, parts }) => (role === "user" ? parts : []))
       .filter((part) => part.type === "file" || part.type === "text")
       .map((part) =>
-        part.type === "file" ? { type: "document", id: part.blobId } : { type: "text", text: part.text },
+        part.type === "file"
+          ? { type: "document", id: part.blobId, name: part.name }
+          : { type: "text", text: part.text },
       );
     await api.post("/v1/sessions/{id}/rewind", { params, body: { turnId, files: false } });
     await api.send(id, content).catch(async (error: unknown) => {
