@@ -7,6 +7,7 @@ export const says = (error: unknown, words: RegExp): boolean => error instanceof
 export function rethrow(error: unknown): never {
   if (error instanceof HttpError) {
     const { code, name } = error.error as NodeJS.ErrnoException;
+    if (says(error.error, /timed out/)) throw new Error("Telegram did not answer in time.");
     throw new Error(`Telegram could not be reached (${code ?? name}).`);
   }
   if (!(error instanceof GrammyError)) throw error;
