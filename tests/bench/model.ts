@@ -16,7 +16,7 @@ function stream(response, count) {
     if (response.destroyed) return;
     if (count-- === 0) return void response.end(writer.end());
     response.write(writer.text(`@${due};`));
-    setTimeout(send, (due += deltaGapMs) - Date.now());
+    setTimeout(send, Math.max((due += deltaGapMs) - Date.now(), 0));
   };
   send();
 }
