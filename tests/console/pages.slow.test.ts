@@ -9,6 +9,7 @@ import { bareEnvironment, scratchFolder } from "../support/environment.ts";
 import { call, refuses, toolOutputs, userTexts, usesCache } from "../support/mock/server.ts";
 import { startPerdure } from "../support/perdure.ts";
 import { eventually } from "../support/wait.ts";
+import { shows } from "./support.ts";
 
 const catalogue = scratchFolder();
 mkdirSync(join(catalogue, "release-notes"));
@@ -44,7 +45,6 @@ mock.script(
 const model = mock.script(() => [usesCache(6, 0), "Three pull requests are **open**."], "default");
 
 const button = (page, name) => page.getByRole("button", { name, exact: true }).last();
-const shows = (page, text) => page.locator("#main").getByText(text).first().waitFor();
 const follow = (page, name) => page.getByRole("link", { name }).last().click();
 async function choose(page, name) {
   await button(page, "More actions").click();
